@@ -1,0 +1,36 @@
+package ordered
+
+import (
+	"fmt"
+	"slices"
+
+	"aclctl/pkg/acl"
+)
+
+// A Remark is a likely mistake in a list. Rule is empty if it is about the whole list.
+type Remark struct{ Code, Rule, Message string }
+
+// Lint finds rules that can never match, names that match none of calls (unless
+// those are unknown), and a list that leaves calls to the default.
+func Lint(target acl.State, calls []string) []Remark {
+	x, names := indexOf(target), lowered(calls)
+	known := setOf(names)
+	var remarks []Remark
+	for i, e := range target {
+		k := x.keys[i]
+		if above := x.first(k); above < i {
+			remarks = append(remarks, Remark{"shadowed-rule", e.Subject,
+				fmt.Sprintf("rule %s can never match, because %s above covers it; move it up or remove it", words(e), words(target[above]))})
+		}
+		matches := known[k] || (wild(k) && slices.ContainsFunc(names, func(name string) bool { return covers(k, name) }))
+		if len(calls) > 0 && !matches {
+			remarks = append(remarks, Remark{"unknown-api", e.Subject,
+				fmt.Sprintf("rule %s matches no API that the service lists for the caller; check its spelling", words(e))})
+		}
+	}
+	if x.first("*") == len(target) {
+		remarks = append(remarks, Remark{"open-list", "",
+			`no rule "*" closes the list, so calls that match no rule are left to the role type's default, which allows some; end it with deny: "*"`})
+	}
+	return remarks
+}
