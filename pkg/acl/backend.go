@@ -17,6 +17,8 @@ var (
 	ErrTransient = errors.New("temporary failure")
 	// ErrUnconfigured means that no host or no credentials are set.
 	ErrUnconfigured = errors.New("not configured")
+	// ErrWrongHost means that the credentials point away from the pinned host.
+	ErrWrongHost = errors.New("wrong host")
 )
 
 // Classify makes err match class under errors.Is, and keeps its text.

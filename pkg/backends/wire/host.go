@@ -6,6 +6,8 @@ import (
 	"net"
 	"net/url"
 	"strings"
+
+	"aclctl/pkg/acl"
 )
 
 // ParseHost reads a service's address, where https is implied. It refuses
@@ -39,7 +41,7 @@ func CheckPin(pin string, host *url.URL) error {
 		return err
 	}
 	if want.Scheme != host.Scheme || want.Host != host.Host {
-		return fmt.Errorf("wrong host: this is pinned to %s, but the credentials point at %s; use the credentials for that host, or correct the pin", want, host)
+		return acl.Classify(acl.ErrWrongHost, fmt.Errorf("wrong host: this is pinned to %s, but the credentials point at %s; use the credentials for that host, or correct the pin", want, host))
 	}
 	return nil
 }
