@@ -26,6 +26,7 @@ func Driver() *acl.Driver {
 	return &acl.Driver{
 		Name:    backendName,
 		Qualify: func(principal string) string { return principal },
+		Open:    open,
 		Kinds: []*acl.Kind{{
 			Backend:    backendName,
 			Name:       kindName,
