@@ -1,0 +1,113 @@
+package workspace
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/databricks/databricks-sdk-go/apierr"
+
+	"aclctl/pkg/acl"
+	"aclctl/pkg/backends/databricks/login"
+	"aclctl/pkg/backends/wire"
+)
+
+// errDisabled marks a type, or its permissions, that the workspace does not offer.
+var errDisabled = errors.New("disabled")
+
+// call makes one request under /api/. The SDK's typed calls cannot serve a
+// table of types, and neither escape ids nor send an empty list.
+func (b *backend) call(ctx context.Context, method, path string, query url.Values, body, reply any) error {
+	headers := map[string]string{"Accept": "application/json"}
+	if body != nil {
+		headers["Content-Type"] = "application/json"
+	}
+	if id := b.client.SDK.Config.WorkspaceID; id != "" {
+		headers["X-Databricks-Workspace-Id"] = id
+	}
+	return b.client.Write(func() error {
+		return b.client.SDK.Do(ctx, method, "/api/"+path, headers, nil, body, reply, func(r *http.Request) error {
+			r.URL.RawQuery = query.Encode()
+			return nil
+		})
+	})
+}
+
+// get reads until the reply has the expected shape.
+func (b *backend) get(ctx context.Context, path string, query url.Values, shaped func(record) bool) (record, error) {
+	if err := b.slots.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer b.slots.Release(1)
+	var reply record
+	err := wire.Retry(ctx, func() error {
+		var body []byte
+		if err := b.call(ctx, http.MethodGet, path, query, nil, &body); err != nil {
+			return reclassify(err)
+		}
+		if reply = nil; json.Unmarshal(body, &reply) != nil || !shaped(reply) {
+			return login.ErrMalformed
+		}
+		return nil
+	})
+	return reply, err
+}
+
+func (b *backend) send(ctx context.Context, method, path string, body any) error {
+	return reclassify(b.call(ctx, method, path, nil, body, nil))
+}
+
+func has(field string) func(record) bool {
+	return func(r record) bool { return r.text(field) != "" }
+}
+
+// pagingKeys are what a page without items may still hold.
+var pagingKeys = []string{"next_page_token", "prev_page_token", "has_more", "count", "total_count", "page", "page_size", "totalResults", "startIndex", "itemsPerPage", "schemas"}
+
+// page reads one page of a listing, where an empty array is left out.
+func (b *backend) page(ctx context.Context, path string, query url.Values, array string) (record, []record, error) {
+	var items []record
+	reply, err := b.get(ctx, path, query, func(r record) bool {
+		if items = nil; r[array] != nil {
+			return json.Unmarshal(r[array], &items) == nil
+		}
+		return len(r) == 0 || slices.ContainsFunc(pagingKeys, func(key string) bool { return r[key] != nil })
+	})
+	return reply, items, err
+}
+
+var unknownPrincipal = regexp.MustCompile(`^(Principal|User or Group)\b.* does not exist`)
+
+// reclassify corrects the refusals whose status misleads.
+func reclassify(err error) error {
+	var refusal *apierr.APIError
+	if !errors.As(err, &refusal) {
+		return err
+	}
+	says := func(text string) bool { return strings.Contains(refusal.Message, text) }
+	plain := errors.New(err.Error())
+	switch {
+	case refusal.ErrorCode == "FEATURE_DISABLED", refusal.ErrorCode == "ENDPOINT_NOT_FOUND":
+		return acl.Classify(errDisabled, fmt.Errorf("this workspace does not offer it: %w", plain))
+	case unknownPrincipal.MatchString(refusal.Message), login.UnknownPrincipal(err):
+		return fmt.Errorf("%w; correct the name, or add the principal to the workspace (a service principal goes by its application id)", plain)
+	case says("Cannot modify permissions"):
+		return plain // This comes as a 500, every time.
+	case says("no existing owner"):
+		return fmt.Errorf("%w; give the warehouse an `owner:` first", plain)
+	case isBadRequest(err) && (says("does not exist") || says("terminated or unpinned")):
+		return acl.Classify(acl.ErrNotFound, plain)
+	}
+	return err
+}
+
+func isBadRequest(err error) bool {
+	var refusal *apierr.APIError
+	return errors.As(err, &refusal) && refusal.StatusCode == http.StatusBadRequest
+}
