@@ -50,6 +50,9 @@ type Declaration struct {
 	// Aside marks a declaration outside the files that the run was narrowed
 	// to. It counts only on objects that the run covers.
 	Aside bool
+	// Bounds holds every boundary that covers the file, under any of its paths.
+	// Each of them must allow the declaration.
+	Bounds []*Boundary
 }
 
 // An Exception is one item of `except`: a folded pattern of the same kind.
