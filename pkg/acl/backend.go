@@ -26,8 +26,9 @@ func Classify(class, err error) error { return classified{class, err} }
 
 type classified struct{ class, err error }
 
-func (c classified) Error() string   { return c.err.Error() }
-func (c classified) Unwrap() []error { return []error{c.class, c.err} }
+func (c classified) Error() string        { return c.err.Error() }
+func (c classified) Unwrap() error        { return c.err }
+func (c classified) Is(target error) bool { return target == c.class }
 
 // Config is all that a driver may take from the outside.
 type Config struct {

@@ -1,0 +1,165 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"aclctl/pkg/acl"
+	"aclctl/pkg/reconcile/plan"
+)
+
+// A goal is what a task wants of a Set or Ranked list.
+type goal struct {
+	*task
+	// standing holds edits that must still hold: those of earlier phases, which
+	// a stale read would otherwise undo, and what a write must have kept.
+	standing []acl.Edit
+	sent     map[*plan.Change]acl.Edit
+}
+
+// converge reads, compares, writes and reads back, until the list agrees. A
+// write that failed may have landed, so each is built from a read just before.
+func (t *task) converge(ctx context.Context) error {
+	g := &goal{task: t, sent: map[*plan.Change]acl.Edit{}}
+	for _, c := range t.item.Changes {
+		if c.Phase < t.phase && c.Outcome == plan.Done && c.Op != acl.Create {
+			g.standing = append(g.standing, c.Edit)
+		}
+	}
+	now, err := t.read(ctx, t.part)
+	if err != nil {
+		return err
+	}
+	pending, err := g.pending(now)
+	for round := 0; err == nil && len(pending) > 0; round++ {
+		before := len(pending)
+		if err := g.announce(now); err != nil {
+			return err
+		}
+		step := plan.Advance(now, pending)
+		written := t.Write(ctx, t.part, now, step)
+		g.keep(step)
+		mayHaveLanded := written == nil || errors.Is(written, acl.ErrTransient)
+		if now, err = t.readBack(ctx); err != nil {
+			return g.unreadable(err, written, mayHaveLanded)
+		}
+		if pending, err = g.pending(now); err != nil || len(pending) == 0 {
+			break
+		}
+		if len(pending) < before {
+			round = 0
+		}
+		if !mayHaveLanded || round == maxRounds-1 {
+			g.noteRefused(mayHaveLanded)
+			return notKept(written, t.item.Unmet(pending))
+		}
+		if err := t.wait(ctx, round); err != nil {
+			return err
+		}
+		if now, err = t.read(ctx, t.part); err == nil {
+			pending, err = g.pending(now)
+		}
+	}
+	return err
+}
+
+// pending lists what is still to write, and marks the changes that hold.
+func (g *goal) pending(now acl.Snapshot) ([]acl.Edit, error) {
+	var pending []acl.Edit
+	check := func(e acl.Edit) (bool, error) {
+		rest, needed, err := g.item.Remaining(e, now)
+		if err != nil {
+			return false, changedSincePlan(err.Error())
+		}
+		if needed {
+			pending = append(pending, rest)
+		}
+		return needed, nil
+	}
+	for _, c := range g.batch {
+		needed, err := check(c.Edit)
+		if err != nil {
+			return nil, err
+		}
+		if c.Outcome = plan.NotTried; !needed {
+			c.Outcome = plan.Done
+		}
+	}
+	for _, e := range g.standing {
+		if _, err := check(e); err != nil {
+			return nil, err
+		}
+	}
+	return pending, nil
+}
+
+// announce journals the edits that are about to be sent for the first time.
+// One that someone else has made meanwhile is not this run's to roll back.
+func (g *goal) announce(now acl.Snapshot) error {
+	var edits []acl.Edit
+	for _, c := range g.batch {
+		if _, sent := g.sent[c]; !sent && c.Outcome != plan.Done {
+			g.sent[c], _, _ = g.item.Remaining(c.Edit, now)
+			edits = append(edits, g.sent[c])
+		}
+	}
+	if len(edits) == 0 {
+		return nil
+	}
+	return g.journal.Sending(g.item, edits)
+}
+
+// keep makes the read-back also check what a removal can take with it: the
+// other entries of its subject, and the declared ones of a replaced list.
+func (g *goal) keep(step acl.Step) {
+	if g.takesFromCaller() {
+		// From here on the caller may see only its own entries.
+		g.standing = nil
+		return
+	}
+	watched := map[string]bool{}
+	known := map[acl.Entry]bool{}
+	for _, e := range slices.Concat(g.edits(), g.standing) {
+		known[e.Entry] = true
+		watched[e.Subject] = watched[e.Subject] || e.Op == acl.Remove
+	}
+	if g.item.Spec.Replaces {
+		for _, declared := range g.item.Declared {
+			watched[declared.Subject] = true
+		}
+	}
+	for _, c := range g.item.Changes {
+		// A later phase may take this away, and so may whoever gets there first.
+		known[c.Entry], known[acl.Entry{Subject: c.Subject, Value: c.From}] = true, true
+	}
+	for _, e := range step.After {
+		if watched[e.Subject] && !known[e] {
+			g.standing = append(g.standing, acl.Edit{Op: acl.Add, Entry: e})
+		}
+	}
+}
+
+func (g *goal) takesFromCaller() bool {
+	return slices.ContainsFunc(g.batch, func(c *plan.Change) bool { return g.item.TakesFromCaller(*c) })
+}
+
+// unreadable judges a failed read-back. After the caller has given up its own
+// access, the service's refusal is the confirmation.
+func (g *goal) unreadable(err, written error, mayHaveLanded bool) error {
+	if mayHaveLanded && g.takesFromCaller() && errors.Is(err, acl.ErrDenied) {
+		return nil
+	}
+	if !mayHaveLanded {
+		return written
+	}
+	return errors.Join(errors.New("the write was sent but could not be read back"), err)
+}
+
+func (g *goal) noteRefused(mayHaveLanded bool) {
+	for _, c := range g.batch {
+		if sent, ok := g.sent[c]; ok && !mayHaveLanded && c.Outcome != plan.Done {
+			g.refused = append(g.refused, sent)
+		}
+	}
+}

@@ -1,0 +1,90 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+
+	"aclctl/pkg/acl"
+	"aclctl/pkg/reconcile/plan"
+)
+
+var errServiceDown = errors.New("not read, because the service keeps failing; try again later")
+
+// readMany fills in each item's live state, in bulk where the backend can, and
+// returns each item's error.
+func (e *Engine) readMany(ctx context.Context, items []*plan.Item) []error {
+	errs := make([]error, len(items))
+	advance := e.stage("Reading", len(items))
+	e.byService(items, func(c *connection, indexes []int) {
+		rest, err := c.readBulk(ctx, items, indexes)
+		advance(len(indexes) - len(rest))
+		each(len(rest), func(n int) {
+			if errs[rest[n]] = err; err == nil {
+				items[rest[n]].Live, errs[rest[n]] = c.read(ctx, items[rest[n]].Part)
+			}
+			advance(1)
+		})
+	})
+	return errs
+}
+
+// readBulk returns the indexes that are still to read. A missing object has
+// nothing to read.
+func (c *connection) readBulk(ctx context.Context, items []*plan.Item, indexes []int) ([]int, error) {
+	var parts []acl.Part
+	var asked, rest []int
+	for _, i := range indexes {
+		if !items[i].Missing {
+			parts, asked = append(parts, items[i].Part), append(asked, i)
+		}
+	}
+	bulk, ok := c.Backend.(acl.BulkReader)
+	if !ok {
+		return asked, nil
+	}
+	snapshots, err := bulk.ReadMany(ctx, parts)
+	if err != nil {
+		// Its text stays, but it says nothing of whether any one object exists.
+		return asked, errors.New(err.Error())
+	}
+	for n, i := range asked {
+		if items[i].Live, ok = snapshots[n]; !ok {
+			rest = append(rest, i)
+		}
+	}
+	return rest, nil
+}
+
+// read gives up on a service once as many reads in a row have run out of
+// retries as there are workers.
+func (c *connection) read(ctx context.Context, p acl.Part) (acl.Snapshot, error) {
+	if err := ctx.Err(); err != nil {
+		return acl.Snapshot{}, err
+	}
+	if c.failures.Load() >= workers {
+		return acl.Snapshot{}, errServiceDown
+	}
+	snapshot, err := c.Read(ctx, p)
+	if errors.Is(err, acl.ErrTransient) {
+		c.failures.Add(1)
+	} else {
+		c.failures.Store(0)
+	}
+	return snapshot, err
+}
+
+// failure makes a finding of a backend's error.
+func failure(err error, pos acl.Pos, object string) acl.Finding {
+	code := "service-error"
+	switch {
+	case errors.Is(err, acl.ErrWrongHost):
+		code = "wrong-host"
+	case errors.Is(err, acl.ErrUnconfigured):
+		code = "not-configured"
+	case errors.Is(err, acl.ErrDenied):
+		code = "denied"
+	case errors.Is(err, acl.ErrNotFound):
+		code = "not-found"
+	}
+	return acl.Finding{Code: code, Pos: pos, Object: object, Message: err.Error()}
+}

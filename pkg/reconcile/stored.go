@@ -1,0 +1,117 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"aclctl/pkg/acl"
+	"aclctl/pkg/reconcile/plan"
+)
+
+// reopen logs in to the services of a stored plan, and refuses any other.
+func (e *Engine) reopen(ctx context.Context, p *plan.Plan) error {
+	for i, stored := range p.Services {
+		login := stored.Login
+		login.Pin = stored.Host
+		e.connect(ctx, []acl.Login{login})
+		c := e.connections[login]
+		if c.err != nil {
+			return c.err
+		}
+		if c.Service.Service != stored.Service {
+			return fmt.Errorf("wrong service: this was made for %s at %s, but the credentials lead to %s", stored.Service, stored.Host, c.Service.Service)
+		}
+		p.Services[i] = c.Service
+		for _, it := range p.Items {
+			if it.Service == stored {
+				it.Service = c.Service
+			}
+		}
+	}
+	return nil
+}
+
+// readStored reads each item of a stored plan afresh, also one that was missing.
+func (e *Engine) readStored(ctx context.Context, items []*plan.Item) ([]acl.Snapshot, []error) {
+	snapshots, errs := make([]acl.Snapshot, len(items)), make([]error, len(items))
+	advance := e.stage("Reading", len(items))
+	e.eachItem(items, func(c *connection, i int) {
+		snapshots[i], errs[i] = c.read(ctx, items[i].Part)
+		advance(1)
+	})
+	return snapshots, errs
+}
+
+// Refresh checks a saved plan against the live service. An object that differs
+// from what the plan saw makes it invalid.
+func (e *Engine) Refresh(ctx context.Context, p *plan.Plan) error {
+	if err := e.reopen(ctx, p); err != nil {
+		return err
+	}
+	snapshots, errs := e.readStored(ctx, p.Items)
+	for i, it := range p.Items {
+		how, err := it.Differences(it.Live, snapshots[i]), errs[i]
+		switch {
+		case it.Missing && errors.Is(err, acl.ErrNotFound):
+			err = nil
+		case it.Missing:
+			how = "it exists now"
+		}
+		if err == nil && it.Order != nil {
+			var calls []string
+			calls, err = e.calls(ctx, it)
+			it.Aim(it.Order.Target, calls)
+		}
+		if err != nil {
+			p.Errors = append(p.Errors, failure(err, it.Pos, it.Label()))
+		} else if how != "" {
+			p.Errors = append(p.Errors, it.Finding("stale-plan", acl.Pos{}, "the saved plan is stale: %s; plan again", how))
+		}
+		it.Live = snapshots[i]
+	}
+	if p.Invalid = len(p.Errors) > 0; !p.Invalid {
+		e.vet(ctx, p, newDoubts(nil, nil))
+	}
+	return ctx.Err()
+}
+
+// Undo turns the items of a receipt into the plan that takes their past back.
+func (e *Engine) Undo(ctx context.Context, p *plan.Plan, pasts map[*plan.Item]plan.Past) error {
+	if err := e.reopen(ctx, p); err != nil {
+		return err
+	}
+	items := p.Items
+	snapshots, errs := e.readStored(ctx, items)
+	p.Items = nil
+	for i, it := range items {
+		calls, err := e.calls(ctx, it)
+		switch err = errors.Join(errs[i], err); {
+		case it.Missing && errors.Is(err, acl.ErrNotFound):
+		case errors.Is(err, acl.ErrNotFound):
+			p.Notices = append(p.Notices, it.Finding("cannot-undo", acl.Pos{}, "cannot be undone: it no longer exists"))
+		case err != nil:
+			p.Errors = append(p.Errors, failure(err, it.Pos, it.Label()))
+		default:
+			it.Live, p.Items = snapshots[i], append(p.Items, it)
+			p.Notices = append(p.Notices, it.Undo(pasts[it], calls)...)
+			if err := e.locate(ctx, it); err != nil {
+				return err
+			}
+		}
+	}
+	e.vet(ctx, p, newDoubts(nil, nil))
+	return ctx.Err()
+}
+
+// locate gives an object that the apply created its id.
+func (e *Engine) locate(ctx context.Context, it *plan.Item) error {
+	if !it.Missing {
+		return nil
+	}
+	found, err := e.Backend(it.Service).Find(ctx, acl.Selector{Kind: it.Of, Name: acl.Escape(it.Name), Type: it.Type})
+	if err == nil {
+		it.Object = found[0]
+	}
+	return err
+}

@@ -1,0 +1,124 @@
+package reconcile
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"aclctl/pkg/acl"
+	"aclctl/pkg/reconcile/plan"
+)
+
+// maxRounds bounds the writes of one step that bring no progress.
+const maxRounds = 7
+
+var errChanged = errors.New("changed since the plan")
+
+// A task writes the changes of one phase to one list.
+type task struct {
+	*connection
+	item     *plan.Item
+	part     acl.Part
+	phase    plan.Phase
+	batch    []*plan.Change
+	journal  Journal
+	patience time.Duration
+
+	// refused holds sent edits that surely did not land.
+	refused []acl.Edit
+	err     error
+}
+
+// dropHeld takes out what must not be tried. What goes in one write, an
+// ordered list or a transfer, is tried whole or not at all.
+func (t *task) dropHeld() {
+	isHeld := func(c *plan.Change) bool { return c.Held != "" }
+	held := slices.IndexFunc(t.batch, isHeld)
+	if held >= 0 && (t.item.Order != nil || t.phase == plan.Transferring) {
+		for _, c := range t.batch {
+			c.Held = t.batch[held].Held
+		}
+	}
+	t.batch = slices.DeleteFunc(t.batch, isHeld)
+}
+
+// conclude gives the changes that no read has confirmed their outcome.
+func (t *task) conclude(ctx context.Context) {
+	cancelled := ctx.Err() != nil && errors.Is(t.err, ctx.Err())
+	for _, c := range t.batch {
+		switch {
+		case t.err == nil:
+			c.Outcome = plan.Done
+		case c.Outcome == plan.Done:
+		case cancelled:
+			c.Held = interrupted
+		default:
+			c.Outcome = plan.Failed
+		}
+	}
+	if cancelled {
+		t.err = nil
+	}
+}
+
+// readBack also reads after an interrupt, so that the outcome of a write that
+// was in flight is known.
+func (t *task) readBack(ctx context.Context) (acl.Snapshot, error) {
+	return t.read(context.WithoutCancel(ctx), t.part)
+}
+
+// wait gives a write time to show, or a service time to recover.
+func (t *task) wait(ctx context.Context, round int) error {
+	select {
+	case <-ctx.Done():
+	case <-time.After(t.patience << round):
+	}
+	return ctx.Err()
+}
+
+func (t *task) edits() []acl.Edit {
+	edits := make([]acl.Edit, len(t.batch))
+	for i, c := range t.batch {
+		edits[i] = c.Edit
+	}
+	return edits
+}
+
+func (t *task) create(ctx context.Context) error {
+	var first acl.State
+	if t.item.Order != nil {
+		first = t.item.Order.Target
+	}
+	if err := t.journal.Sending(t.item, t.edits()); err != nil {
+		return err
+	}
+	for round := 0; ; round++ {
+		made, err := t.Backend.(acl.Creator).Create(ctx, t.item.Object, first)
+		if err == nil {
+			t.part.Object = made
+			if _, err = t.readBack(ctx); errors.Is(err, acl.ErrNotFound) {
+				err = acl.Classify(acl.ErrTransient, errors.New("the service acknowledged its creation but did not keep it"))
+			}
+		}
+		if !errors.Is(err, acl.ErrTransient) || round == maxRounds-1 {
+			return err
+		}
+		if err := t.wait(ctx, round); err != nil {
+			return err
+		}
+	}
+}
+
+func changedSincePlan(how string) error {
+	return acl.Classify(errChanged, fmt.Errorf("left as it is, because it changed since the plan: %s; plan again", how))
+}
+
+// notKept explains a list that is still short of its goal, in words.
+func notKept(written error, unmet string) error {
+	if written == nil {
+		return fmt.Errorf("the service acknowledged the write but did not keep it: %s", unmet)
+	}
+	return fmt.Errorf("%w (%s)", written, unmet)
+}
