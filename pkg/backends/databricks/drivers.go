@@ -5,6 +5,7 @@ import (
 	"aclctl/pkg/acl"
 	"aclctl/pkg/backends/databricks/login"
 	"aclctl/pkg/backends/databricks/unity"
+	"aclctl/pkg/backends/databricks/workspace"
 )
 
 // Drivers gives the Databricks drivers, on a fresh pool of logins.
@@ -12,5 +13,6 @@ func Drivers() []*acl.Driver {
 	pool := new(login.Pool)
 	return []*acl.Driver{
 		unity.Driver(pool),
+		workspace.Driver(pool),
 	}
 }
