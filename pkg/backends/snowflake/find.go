@@ -67,7 +67,7 @@ func (b *backend) findMatches(ctx context.Context, t *objectType, s acl.Selector
 	}
 	var found []acl.Object
 	for _, it := range items {
-		if only == viewType && !(it.typ.tabular && strings.HasSuffix(it.typ.name, "VIEW")) || it.typ.family() != t {
+		if it.typ.family() != t || only == viewType && !strings.HasSuffix(it.typ.name, "VIEW") {
 			continue
 		}
 		if err := it.name.Check(); err != nil {
