@@ -108,6 +108,9 @@ func (it *Item) phase(c, transfer Change, newOwners map[Party]bool) Phase {
 	case it.Of.Ownership == acl.OwnerEntry && (c.Subject == transfer.Subject || c.Subject == transfer.From):
 		// The list has room for one entry of each, so these go in one write.
 		return Transferring
+	case it.Of.Ownership == acl.OwnerEntry && transfer.Op == acl.Transfer && transfer.From == "":
+		// A list that must hold an owner takes no write until it has one.
+		return Transferring
 	case !it.Takes(c):
 		return Adding
 	case it.TakesFromCaller(c):
