@@ -16,5 +16,12 @@ func Demo() *Host {
 	h.AddGroup("data-scientists", "eli@example.com")
 	h.AddGroup("contractors", "gus@example.com")
 	h.AddGroup("platform", "cara@example.com", Admin)
+
+	// The groups of a pilot project, which is set up as in Databricks' own example.
+	for _, name := range []string{"data_engineer", "data_scientist", "data_analyst"} {
+		h.AddGroup(name)
+	}
+	h.AddMembers("data_engineer", "dev@example.com")
+	h.AddGroup("account_unity_admin", Admin)
 	return h
 }

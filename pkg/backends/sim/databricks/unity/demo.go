@@ -29,6 +29,13 @@ func Demo(host *databricks.Host) *Service {
 		{Kind: ExternalLocation, Name: "landing", Owner: "platform"},
 		{Kind: Share, Name: "supplier_feed", Owner: "platform"},
 		{Kind: Recipient, Name: "example_supplier", Owner: "platform"},
+
+		// A pilot project, just made and without grants.
+		{Kind: Schema, Name: "dev_catalog.bronze"},
+		{Kind: Schema, Name: "dev_catalog.silver"},
+		{Kind: Schema, Name: "dev_catalog.gold"},
+		{Kind: StorageCredential, Name: "external_location_mi_credential"},
+		{Kind: ExternalLocation, Name: "dev-catalog-external-location"},
 	} {
 		s.Add(o)
 	}
