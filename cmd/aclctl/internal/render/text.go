@@ -104,3 +104,8 @@ func Notices(w io.Writer, notices acl.Findings, style Style) {
 	t.findings("notice", color.FgYellow, notices, style.limit(20))
 	_ = t.flush(w) // There is nowhere left to report a failure to.
 }
+
+// Scene introduces one command of the demo.
+func Scene(w io.Writer, comment, command string, style Style) {
+	fmt.Fprintln(w, style.paint(color.FgMagenta, "# "+comment)+"\n"+style.paint(color.Bold, "$ "+command))
+}

@@ -1,0 +1,10 @@
+.PHONY: build install test
+
+build:
+	go build -o bin/aclctl ./cmd/aclctl
+
+install:
+	go install ./cmd/aclctl
+
+test:
+	go test ./...

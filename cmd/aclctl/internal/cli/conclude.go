@@ -1,0 +1,165 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"aclctl/cmd/aclctl/internal/render"
+	"aclctl/pkg/acl"
+	"aclctl/pkg/reconcile"
+	"aclctl/pkg/reconcile/guard"
+	"aclctl/pkg/reconcile/plan"
+	"aclctl/pkg/reconcile/record"
+)
+
+var planFormats = []string{"text", "json", "markdown"}
+
+// runFlags say what to do with a plan, wherever it comes from.
+type runFlags struct {
+	serviceFlags
+	output, receipt                 string
+	apply, yes, keepGoing, detailed bool
+	maxRevokes                      int
+	// changed tells a flag that was given from its default.
+	changed func(flag string) bool
+}
+
+func (a *app) addRunFlags(cmd *cobra.Command, f *runFlags) {
+	f.serviceFlags.add(cmd, allowLockout, allowTokenDeletion)
+	addOutput(cmd, &f.output, planFormats...)
+	a.addAll(cmd)
+	flags := cmd.Flags()
+	f.changed = flags.Changed
+	flags.BoolVarP(&f.yes, "yes", "y", false, "do not ask before taking access away")
+	flags.BoolVar(&f.keepGoing, "keep-going", false, "apply what is safe of an incomplete plan, and still exit 1")
+	flags.IntVar(&f.maxRevokes, "max-revokes", 0, "refuse a plan with more than `n` revokes (default: aclctl.yaml, else 50)")
+	flags.StringVar(&f.receipt, "receipt", "", "write the receipt to this `file` (default: a new one in "+receiptDir+")")
+}
+
+// addPlanOnly adds the flags of the commands that do not write unless told to.
+func (f *runFlags) addPlanOnly(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.apply, "apply", false, "write the changes")
+	cmd.Flags().BoolVar(&f.detailed, "detailed-exitcode", false, "exit 2 if changes are pending")
+}
+
+func (f runFlags) guard(p *plan.Plan, rules acl.Rules) error {
+	if f.changed("max-revokes") {
+		if f.maxRevokes < 0 {
+			return errors.New("--max-revokes cannot be negative")
+		}
+		rules.MaxRevokes = f.maxRevokes
+	}
+	guard.Check(p, rules, guard.Overrides{
+		Lockout: slices.Contains(f.allow, allowLockout), TokenDeletion: slices.Contains(f.allow, allowTokenDeletion),
+	})
+	return nil
+}
+
+func (a *app) print(p *plan.Plan, result *render.Result, output string) error {
+	a.bar.clear()
+	style := a.style(a.StdoutTTY)
+	switch {
+	case output == "json":
+		return render.PlanJSON(a.Stdout, p, result)
+	case output == "markdown":
+		return render.PlanMarkdown(a.Stdout, p, result, style)
+	case result != nil:
+		return render.ResultText(a.Stdout, p, result, style)
+	}
+	return render.PlanText(a.Stdout, p, style)
+}
+
+// stopOffline ends a run that has findings but no plan to show. The formats
+// that programs read still get a whole document.
+func (a *app) stopOffline(p *plan.Plan, output string) error {
+	a.problems(p.Errors, p.Refusals)
+	if output == "text" {
+		return verdict(p)
+	}
+	p.Items = nil
+	return cmp.Or(a.print(p, nil, output), verdict(p))
+}
+
+// conclude prints a guarded plan, and applies it if that was asked and is safe.
+func (a *app) conclude(ctx context.Context, engine *reconcile.Engine, p *plan.Plan, f runFlags) error {
+	if len(p.Items) == 0 && len(p.Errors) > 0 {
+		return a.stopOffline(p, f.output)
+	}
+	pending := len(p.Changed()) > 0
+	blocked := len(p.Refusals) > 0 || p.Invalid || (len(p.Errors) > 0 && !f.keepGoing)
+	writes := f.apply && pending && !blocked
+	// JSON and Markdown are one document, so an apply prints them at its end.
+	if f.output == "text" || !writes {
+		if err := a.print(p, nil, f.output); err != nil {
+			return err
+		}
+	}
+	a.problems(p.Errors, p.Refusals)
+	switch {
+	case writes:
+		return cmp.Or(a.write(ctx, engine, p, f), verdict(p))
+	case f.apply && pending && len(p.Refusals) == 0 && !p.Invalid:
+		a.say("Nothing was written. --keep-going applies what is safe of an incomplete plan.")
+	case f.apply && pending:
+		a.say("Nothing was written.")
+	case pending && f.detailed:
+		return cmp.Or(verdict(p), error(exitPending))
+	}
+	return verdict(p)
+}
+
+func (a *app) write(ctx context.Context, engine *reconcile.Engine, p *plan.Plan, f runFlags) error {
+	if a.StdinTTY && !f.yes && p.TakesAway() {
+		if err := a.confirm(ctx, p, f.output); err != nil {
+			return err
+		}
+	}
+	file, name, err := a.createReceipt(f.receipt)
+	if err != nil {
+		return fmt.Errorf("cannot write the receipt, so nothing was changed: %w; name another place with --receipt", err)
+	}
+	defer file.Close()
+	receipt, err := record.NewReceipt(file, p, a.Now())
+	if err != nil {
+		return fmt.Errorf("cannot write the receipt, so nothing was changed: %w", err)
+	}
+	stop := context.AfterFunc(ctx, func() { a.say("Interrupted: finishing the requests in flight. Interrupt again to stop at once.") })
+	result := render.ResultOf(p, engine.Apply(ctx, p, receipt), name)
+	stop()
+	a.problems(result.Failures, nil)
+	if err := errors.Join(file.Sync(), a.print(p, result, f.output)); err != nil || result.Whole() {
+		return err
+	}
+	return exitError
+}
+
+func (a *app) confirm(ctx context.Context, p *plan.Plan, output string) error {
+	if output != "text" || !a.StdoutTTY {
+		if err := render.PlanText(a.Stderr, p, a.style(a.StderrTTY)); err != nil {
+			return err
+		}
+	}
+	fmt.Fprint(a.Stderr, "\nThis takes access away. Apply it? [y/N] ")
+	answers := make(chan string, 1)
+	go func() {
+		answer, _ := bufio.NewReader(a.Stdin).ReadString('\n')
+		answers <- strings.ToLower(strings.TrimSpace(answer))
+	}()
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case answer := <-answers:
+		if answer == "y" || answer == "yes" {
+			return nil
+		}
+	}
+	a.say("Nothing was written.")
+	return exitError
+}

@@ -1,0 +1,49 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+const receiptDir = ".aclctl/receipts/"
+
+// createReceipt opens a new file, and never destroys an earlier receipt.
+func (a *app) createReceipt(name string) (*os.File, string, error) {
+	if name == "" {
+		return a.createNumbered(receiptDir+a.Now().UTC().Format("20060102T150405Z"), ".jsonl")
+	}
+	path := a.path(name)
+	if old, err := os.Stat(path); err == nil && old.Mode().IsRegular() && old.Size() > 0 {
+		place, aside, err := a.createNumbered(name, ".old")
+		if err != nil {
+			return nil, "", err
+		}
+		if err := errors.Join(place.Close(), os.Rename(path, a.path(aside))); err != nil {
+			return nil, "", err
+		}
+		a.say("The earlier %s is now %s.", name, aside)
+	}
+	file, err := create(path, os.O_TRUNC, 0o600)
+	return file, name, err
+}
+
+// createNumbered creates stem+suffix, with a number between them if that exists.
+func (a *app) createNumbered(stem, suffix string) (*os.File, string, error) {
+	for n, name := 2, stem+suffix; ; n, name = n+1, fmt.Sprintf("%s_%d%s", stem, n, suffix) {
+		if file, err := create(a.path(name), os.O_EXCL, 0o600); !errors.Is(err, fs.ErrExist) {
+			return file, name, err
+		}
+	}
+}
+
+// create makes a file, and the folders above it.
+func create(path string, flag int, mode fs.FileMode) (*os.File, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		// Not wrapped: a folder in the way must not read as "the file exists".
+		return nil, errors.New(err.Error())
+	}
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flag, mode)
+}

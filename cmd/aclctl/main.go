@@ -1,0 +1,24 @@
+// Command aclctl keeps access control in git.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"aclctl/cmd/aclctl/internal/cli"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// The first signal lets requests in flight finish. A second one kills.
+	context.AfterFunc(ctx, stop)
+	system, err := cli.RealSystem()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "error:", err)
+		os.Exit(1)
+	}
+	os.Exit(cli.Run(ctx, os.Args[1:], system))
+}
