@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/fatih/color"
@@ -30,11 +31,15 @@ func (t *page) flush(w io.Writer) error {
 func PlanText(w io.Writer, p *plan.Plan, style Style) error {
 	services := serviceLines(p)
 	t := &page{Style: style, manyServices: len(services) > 1}
+	sections := sectionsOf(p, style)
+	if t.manyServices {
+		services = withoutChanges(services, sections)
+	}
 	for _, s := range services {
-		t.line(t.paint(color.Faint, s))
+		t.line(t.paint(color.Faint, "# "+s))
 	}
 	hasBase := false
-	for _, s := range sectionsOf(p, style) {
+	for _, s := range sections {
 		if s.title != "" {
 			hasBase = true
 			t.line("\n" + t.paint(color.Underline, s.title+":"))
@@ -56,7 +61,18 @@ func PlanText(w io.Writer, p *plan.Plan, style Style) error {
 		t.findings("notice", color.FgYellow, p.Notices, style.limit(20))
 	}
 	t.line("\n" + t.paint(color.Bold, summaryLine(p)))
-	return t.flush(w)
+	_, err := io.WriteString(w, strings.TrimPrefix(t.String(), "\n"))
+	return err
+}
+
+// withoutChanges leaves out the services that head blocks of their own.
+func withoutChanges(services []string, sections []section) []string {
+	for _, s := range sections {
+		for _, b := range s.blocks {
+			services = slices.DeleteFunc(services, func(line string) bool { return line == serviceLine(b.items[0].Service) })
+		}
+	}
+	return services
 }
 
 func (t *page) blocks(blocks []*block, gap string) {
