@@ -39,6 +39,8 @@ type Conditions struct {
 	Latency time.Duration
 	// Each rate allows one second of burst.
 	ReadsPerSecond, WritesPerSecond int
+	// BareThrottles makes a 429 come at once, and without Retry-After.
+	BareThrottles bool
 }
 
 // Hooks let a test act around each request. They may run concurrently.
@@ -61,7 +63,7 @@ type Server struct {
 	listener *httptest.Server
 
 	mu            sync.Mutex
-	latency       time.Duration
+	conditions    Conditions
 	reads, writes *rate.Limiter
 	hooks         Hooks
 	calls         []Call
@@ -85,7 +87,7 @@ func (s *Server) Close() { s.listener.Close() }
 func (s *Server) SetConditions(c Conditions) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.latency, s.reads, s.writes = c.Latency, limiter(c.ReadsPerSecond), limiter(c.WritesPerSecond)
+	s.conditions, s.reads, s.writes = c, limiter(c.ReadsPerSecond), limiter(c.WritesPerSecond)
 }
 
 func limiter(perSecond int) *rate.Limiter {
@@ -130,17 +132,20 @@ func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
 	}
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	call := s.service.Describe(r, body)
-	latency, hooks, allowed := s.admit(call)
-	time.Sleep(latency)
-	if !allowed {
-		w.Header().Set("Retry-After", "1")
-		s.service.Refuse(w, r, http.StatusTooManyRequests)
+	conditions, hooks, allowed := s.admit(call)
+	if allowed {
+		time.Sleep(conditions.Latency)
+		s.answer(w, r, call, hooks)
 		return
 	}
-	s.answer(w, r, call, hooks)
+	if !conditions.BareThrottles {
+		time.Sleep(conditions.Latency)
+		w.Header().Set("Retry-After", "1")
+	}
+	s.service.Refuse(w, r, http.StatusTooManyRequests)
 }
 
-func (s *Server) admit(call Call) (time.Duration, Hooks, bool) {
+func (s *Server) admit(call Call) (Conditions, Hooks, bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.calls = append(s.calls, call)
@@ -153,5 +158,5 @@ func (s *Server) admit(call Call) (time.Duration, Hooks, bool) {
 	if !allowed {
 		s.counts.Throttled++
 	}
-	return s.latency, s.hooks, allowed
+	return s.conditions, s.hooks, allowed
 }

@@ -3,6 +3,7 @@ package wire
 import (
 	"context"
 	"errors"
+	"math"
 	"math/rand/v2"
 	"net/http"
 	"strconv"
@@ -12,17 +13,25 @@ import (
 )
 
 const (
-	maxTries      = 8
-	maxThrottles  = 15
+	maxTries = 8
+	// patience outlasts a limit that is counted by the minute.
+	patience      = 65 * time.Second
 	maxRetryAfter = 5 * time.Minute
+	// maxOutageWait bounds the Retry-After of a 503, which each try waits anew.
+	maxOutageWait = 15 * time.Second
 )
+
+// ErrThrottled ends a request once the service has answered only 429 for over a
+// minute, or asks for a wait that is too long. The request did not run. It is
+// acl.ErrTransient, but Retry does not repeat it.
+var ErrThrottled = acl.Classify(acl.ErrTransient, errors.New("keeps throttling requests (429); try again later, or lower --max-rate"))
 
 // Retry repeats one read while it fails with acl.ErrTransient, for about six
 // seconds of waiting in all.
 func Retry(ctx context.Context, read func() error) error {
 	for try := 0; ; try++ {
 		err := read()
-		if !errors.Is(err, acl.ErrTransient) || try == maxTries {
+		if !errors.Is(err, acl.ErrTransient) || errors.Is(err, ErrThrottled) || try == maxTries {
 			return err
 		}
 		if err := Sleep(ctx, Backoff(try)); err != nil {
@@ -50,13 +59,18 @@ func Sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
+// retryAfter reads a date by the service's clock, which may differ from ours.
 func retryAfter(h http.Header) time.Duration {
 	text := h.Get("Retry-After")
-	if seconds, err := strconv.ParseFloat(text, 64); err == nil {
-		return time.Duration(seconds * float64(time.Second))
+	if seconds, err := strconv.ParseFloat(text, 64); err == nil && seconds > 0 {
+		return time.Duration(min(seconds, math.MaxInt32) * float64(time.Second))
 	}
-	if when, err := http.ParseTime(text); err == nil {
-		return time.Until(when)
+	when, err := http.ParseTime(text)
+	if err != nil {
+		return 0
 	}
-	return 0
+	if now, err := http.ParseTime(h.Get("Date")); err == nil {
+		return when.Sub(now)
+	}
+	return time.Until(when)
 }

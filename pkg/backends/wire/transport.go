@@ -90,22 +90,25 @@ func (t *Transport) RoundTrip(r *http.Request) (*http.Response, error) {
 		if err := t.limit.Wait(r.Context()); err != nil {
 			return nil, err
 		}
-		sent := time.Now()
+		sent := pace.sending()
 		reply, err := t.send(r, body)
 		t.log(r, reply, err, time.Since(sent))
 		if err != nil {
 			return nil, err
 		}
+		after := retryAfter(reply.Header)
+		if reply.StatusCode == http.StatusServiceUnavailable {
+			// The request may have run, so the caller decides whether it goes again.
+			_ = Sleep(r.Context(), min(after, maxOutageWait))
+		}
 		if reply.StatusCode != http.StatusTooManyRequests {
-			pace.accepted(sent)
+			pace.accepted()
 			return reply, nil
 		}
 		// A throttled request did not run, so even a write can go again.
-		after := retryAfter(reply.Header)
-		if try == maxThrottles || after > maxRetryAfter {
-			return nil, fmt.Errorf("%s keeps throttling requests (429); try again later, or lower --max-rate", r.URL.Host)
+		if after > maxRetryAfter || pace.throttled(sent, after) > patience {
+			return nil, fmt.Errorf("%s %w", r.URL.Host, ErrThrottled)
 		}
-		pace.throttled(sent, after)
 		if err := Sleep(r.Context(), max(after, Backoff(try))); err != nil {
 			return nil, err
 		}
