@@ -80,15 +80,13 @@ func (h *Host) EnvFor(url, principal string) map[string]string {
 		"DATABRICKS_HOST":      url,
 		"DATABRICKS_TOKEN":     h.Token(principal),
 		"DATABRICKS_AUTH_TYPE": "pat",
+		// A profile that the user's shell names would win, and lead to a real workspace.
+		"DATABRICKS_CONFIG_PROFILE": "",
 	}
 }
 
 func (h *Host) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if r.URL.Path == "/.well-known/databricks-config" {
-		Reply(w, map[string]string{
-			"oidc_endpoint": "http://" + r.Host + "/oidc",
-			"workspace_id":  fmt.Sprint(WorkspaceID),
-		})
+	if h.serveLogin(w, r) {
 		return
 	}
 	caller, err := h.authenticate(r)
@@ -127,7 +125,7 @@ func (h *Host) route(path string) Handler {
 }
 
 // Describe keys a call as "METHOD /path?query", followed by the body if there
-// is one. Running or cancelling a SQL statement counts as a read.
+// is one. Running or cancelling a SQL statement, or getting a token, is a read.
 func (h *Host) Describe(r *http.Request, body []byte) sim.Call {
 	key := r.Method + " " + r.URL.EscapedPath()
 	if query := r.URL.Query().Encode(); query != "" {
@@ -136,7 +134,7 @@ func (h *Host) Describe(r *http.Request, body []byte) sim.Call {
 	if len(body) > 0 {
 		key += " " + string(body)
 	}
-	read := r.Method == http.MethodGet || strings.HasPrefix(r.URL.Path, "/api/2.0/sql/statements")
+	read := r.Method == http.MethodGet || r.URL.Path == tokenPath || strings.HasPrefix(r.URL.Path, "/api/2.0/sql/statements")
 	return sim.Call{Key: key, Write: !read}
 }
 

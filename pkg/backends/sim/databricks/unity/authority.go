@@ -9,13 +9,14 @@ import (
 
 // A caller is the set of holder ids that a principal acts as.
 type caller struct {
+	id  string
 	ids map[string]bool
 	// admin means metastore admin, which a workspace admin need not be.
 	admin bool
 }
 
 func (s *Service) callerFor(who databricks.Identity) caller {
-	return caller{ids: who.IDs, admin: who.IDs[s.metastore.ownerID]}
+	return caller{id: who.ID, ids: who.IDs, admin: who.IDs[s.metastore.ownerID]}
 }
 
 func (s *Service) callerNamed(name string) caller {
@@ -76,7 +77,10 @@ func (c caller) manages(o *object) bool {
 }
 
 func (c caller) seesGrants(o *object) bool {
-	return c.manages(o) || c.granted(o, readMetadata) || o.Kind == Share && c.granted(o.parent, "USE_SHARE")
+	if o.Kind == Share || o.Kind == Recipient {
+		return c.manages(o) || c.granted(o.parent, usePrivilege(o))
+	}
+	return c.manages(o) || c.granted(o, readMetadata)
 }
 
 func (c caller) sees(o *object) bool {
@@ -85,8 +89,6 @@ func (c caller) sees(o *object) bool {
 		return true
 	case o.Kind == Metastore:
 		return false
-	case o.Kind == Recipient:
-		return c.granted(o.parent, "USE_RECIPIENT")
 	}
 	holdsAny := func() bool {
 		return slices.ContainsFunc(kinds[o.Kind].privileges, func(p string) bool { return c.granted(o, p) })

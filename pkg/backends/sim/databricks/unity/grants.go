@@ -85,8 +85,13 @@ func (s *Service) readGrants(r request, route grantRoute, o *object) (fields, *d
 		}
 	}
 	seesAll := r.seesGrants(o)
+	if s.quirks.RefusePartial && !seesAll && !r.ids[only] {
+		return nil, r.refusal(o, manage)
+	}
+	// Asking about oneself also gives the grants to one's groups.
+	throughGroups := route.effective && only == r.id
 	shown := func(id string) bool {
-		return (seesAll || r.ids[id]) && (only == "" || id == only) &&
+		return (seesAll || r.ids[id]) && (only == "" || id == only || throughGroups && r.ids[id]) &&
 			(s.shows(id) || r.query.Get("include_deleted_principals") == "true")
 	}
 	if route.effective {

@@ -41,6 +41,9 @@ func (s *Service) list(r request, kind Kind) (fields, *databricks.Error) {
 	if kind == Credential {
 		objects = s.credentials(r.query.Get("purpose"))
 	}
+	if kind == Function && s.quirks.ModelsAsFunctions {
+		objects = merged(objects, scope.descendants(Model))
+	}
 	return page(c, field, objects, objectRank, func(o *object) fields {
 		if !r.sees(o) || o.Unbound && r.query.Get("include_unbound") != "true" {
 			return nil
@@ -77,7 +80,11 @@ func (s *Service) credentials(purpose string) []*object {
 	case "STORAGE":
 		return storage
 	}
-	both := slices.Concat(service, storage)
+	return merged(service, storage)
+}
+
+func merged(some, others []*object) []*object {
+	both := slices.Concat(some, others)
 	slices.SortFunc(both, func(a, b *object) int { return cmp.Compare(a.rank, b.rank) })
 	return both
 }

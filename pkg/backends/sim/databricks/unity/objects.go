@@ -150,7 +150,7 @@ func (s *Service) drop(o *object) {
 // find blames the outermost part of a name that does not exist.
 func (s *Service) find(kind Kind, name string) (*object, *databricks.Error) {
 	if o := s.objects[keyOf(kind, name)]; o != nil {
-		return o, nil
+		return o, s.checkBinding(o)
 	}
 	if parent := kinds[kind].parent; parent == Catalog || parent == Schema {
 		dot := strings.LastIndex(name, ".")
@@ -162,6 +162,15 @@ func (s *Service) find(kind Kind, name string) (*object, *databricks.Error) {
 		}
 	}
 	return nil, notFound(kind, name)
+}
+
+func (s *Service) checkBinding(o *object) *databricks.Error {
+	for ; o != nil && s.quirks.RefuseUnbound; o = o.parent {
+		if o.Unbound {
+			return databricks.Denied("%s '%s' is not accessible in current workspace", kinds[o.Kind].title, o.Name)
+		}
+	}
+	return nil
 }
 
 func notFound(kind Kind, name string) *databricks.Error {

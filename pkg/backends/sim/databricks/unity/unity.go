@@ -29,6 +29,14 @@ type Quirks struct {
 	DropWrites bool
 	// WipeManage makes the removal of ALL_PRIVILEGES take MANAGE too.
 	WipeManage bool
+	// RefuseUnbound refuses all but the listing of an object that is bound to
+	// other workspaces, and all that lies in it.
+	RefuseUnbound bool
+	// RefusePartial answers 403, and not a partial list, to a caller that may
+	// see only its own grants and does not ask for just those.
+	RefusePartial bool
+	// ModelsAsFunctions shows models in the listing of functions too.
+	ModelsAsFunctions bool
 	// PageSize caps every page of grants and objects.
 	PageSize int
 	// EmptyPages puts an empty page with a token before every page.
