@@ -3,9 +3,11 @@ package login
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -41,6 +43,8 @@ func settings(c acl.Config) (*config.Config, error) {
 		return nil, errors.New("there are Databricks credentials, but no host; " + howToLogIn)
 	case cfg.Host == "":
 		return nil, acl.Classify(acl.ErrUnconfigured, errors.New("no Databricks host is set; "+howToLogIn))
+	case cfg.HostType() == config.AccountHost:
+		return nil, fmt.Errorf("%s: the host is the account console; use the address of a workspace", source(cfg))
 	}
 	return cfg, chooseMethod(cfg)
 }
@@ -115,6 +119,10 @@ func hasCredentials(cfg *config.Config) bool {
 
 func secrets(cfg *config.Config) []string {
 	all := []string{cfg.ActionsIDTokenRequestToken}
+	if cfg.ClientSecret != "" {
+		// This is how it travels, and so how a proxy would echo it.
+		all = append(all, base64.StdEncoding.EncodeToString([]byte(url.QueryEscape(cfg.ClientID)+":"+url.QueryEscape(cfg.ClientSecret))))
+	}
 	for _, attr := range config.ConfigAttributes {
 		if attr.Sensitive {
 			all = append(all, attr.GetString(cfg))
