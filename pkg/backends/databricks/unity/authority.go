@@ -1,11 +1,12 @@
 package unity
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
-	"strings"
 
 	"aclctl/pkg/acl"
 )
@@ -13,13 +14,10 @@ import (
 // Unity Catalog answers a caller without authority with only its own grants
 // and only the objects that it can use, and does not mark such a reply.
 
-const (
-	toApply = "MANAGE on the object or a parent, with USE_CATALOG and USE_SCHEMA on its parents, or ownership of the object or a parent"
-	toPlan  = "READ_METADATA on the object, a parent or the metastore"
-)
-
-// hidden reports whether the service would not show an object.
-func hidden(err error) bool { return errors.Is(err, acl.ErrDenied) || errors.Is(err, acl.ErrNotFound) }
+// hidden reports whether the service would not show what was asked for.
+func hidden(err error) bool {
+	return errors.Is(err, acl.ErrDenied) || errors.Is(err, acl.ErrNotFound) || unavailable(err)
+}
 
 func (b *backend) own(state acl.State) acl.State {
 	var own acl.State
@@ -33,11 +31,40 @@ func (b *backend) own(state acl.State) acl.State {
 func (b *backend) holdings(ctx context.Context, n node) (acl.State, error) {
 	return b.held.Get(n, func() (acl.State, error) {
 		seen, err := b.readGrants(ctx, n)
+		if errors.Is(err, acl.ErrDenied) && n.securable != share {
+			seen, err = b.readOwnGrants(ctx, n)
+		}
 		if hidden(err) {
 			return nil, nil
 		}
 		return b.own(seen.Direct), err
 	})
+}
+
+// readOwnGrants asks only about the caller, which a service may answer where it
+// refuses the whole list.
+func (b *backend) readOwnGrants(ctx context.Context, n node) (acl.Snapshot, error) {
+	type effective struct {
+		Principal  string
+		Privileges []struct {
+			Privilege string
+			From      string `json:"inherited_from_type"`
+		}
+	}
+	query := url.Values{"max_results": {"0"}, "principal": {n.grantee(b.self[0])}}
+	rows, err := pages[effective](ctx, b, api+"effective-permissions/"+b.securablePath(n), query.Encode(), "privilege_assignments")
+	if err != nil {
+		return acl.Snapshot{}, err
+	}
+	var direct []assignment
+	for _, row := range rows {
+		for _, p := range row.Privileges {
+			if p.From == "" {
+				direct = append(direct, assignment{row.Principal, []string{p.Privilege}})
+			}
+		}
+	}
+	return n.snapshot(direct)
 }
 
 // owner is empty where the caller may not see it.
@@ -64,9 +91,6 @@ func (b *backend) controls(ctx context.Context, lineage []node, others ...string
 		if n.name == "" || n == root {
 			break
 		}
-		if owner, err := b.owner(ctx, n); err != nil || b.isSelf(owner) {
-			return err == nil, err
-		}
 		held, err := b.holdings(ctx, n)
 		if err != nil {
 			return false, err
@@ -80,6 +104,9 @@ func (b *backend) controls(ctx context.Context, lineage []node, others ...string
 		}
 		if enough() {
 			return true, nil
+		}
+		if owner, err := b.owner(ctx, n); err != nil || b.isSelf(owner) {
+			return err == nil, err
 		}
 	}
 	return false, nil
@@ -99,7 +126,7 @@ func (b *backend) sees(ctx context.Context, n node, within *securable) (bool, er
 	if err != nil {
 		return false, err
 	}
-	if slices.ContainsFunc(held, func(e acl.Entry) bool { return e.Value == readMetadata || e.Value == subject.seenWith }) {
+	if slices.ContainsFunc(held, func(e acl.Entry) bool { return e.Value == cmp.Or(subject.seenWith, readMetadata) }) {
 		return true, nil
 	}
 	return b.controls(ctx, lineage, readMetadata)
@@ -111,51 +138,13 @@ func (b *backend) prove(ctx context.Context, n node, within *securable) error {
 		return err
 	}
 	if within == nil {
-		return b.unproven(n, "every grant here")
+		return b.unproven("every grant here", n.advice())
 	}
-	if n != root {
-		if _, err := b.detail(ctx, n); errors.Is(err, acl.ErrNotFound) {
-			return b.explain(ctx, n, err)
-		}
+	if n == root {
+		return b.unproven("every "+within.kind, within.adviceToList())
 	}
-	return b.unproven(n, fmt.Sprintf("every %s in %s", within.kind, n))
-}
-
-func (b *backend) unproven(n node, what string) error {
-	return acl.Classify(acl.ErrDenied, fmt.Errorf(
-		"cannot prove that %s sees %s, and Unity Catalog hides the rest without a word; %s. If its authority comes through a nested group, pass --allow unproven-view",
-		b.self[0], what, advice(n)))
-}
-
-func advice(n node) string {
-	switch n.securable {
-	case metastore:
-		return "to plan, grant READ_METADATA on the metastore; to apply, use a metastore admin"
-	case share:
-		return "to plan, grant USE_SHARE on the metastore; to apply, use the share's owner or a metastore admin"
+	if _, err := b.detail(ctx, n); errors.Is(err, acl.ErrNotFound) {
+		return b.explain(ctx, n, err)
 	}
-	return "to plan, grant " + toPlan + "; to apply, " + toApply
-}
-
-// explain adds the mend to a failed read of n. It lets an absence stand only
-// if the caller would have been shown the object.
-func (b *backend) explain(ctx context.Context, n node, err error) error {
-	switch {
-	case errors.Is(err, acl.ErrDenied):
-		return fmt.Errorf("%w; %s", err, advice(n))
-	case !errors.Is(err, acl.ErrNotFound):
-		return err
-	case n.name == "hive_metastore" || strings.HasPrefix(n.name, "hive_metastore."):
-		return fmt.Errorf("%w; hive_metastore is outside Unity Catalog", err)
-	case strings.Contains(n.name, "`"):
-		err = fmt.Errorf("%w; write names without SQL's backticks", err)
-	}
-	proof := b.prove(ctx, n.parent(), n.securable)
-	switch {
-	case proof == nil || errors.Is(proof, acl.ErrNotFound):
-		return err
-	case errors.Is(proof, acl.ErrDenied):
-		return fmt.Errorf("%s; check the name, or it may be hidden: %w", err.Error(), proof)
-	}
-	return proof
+	return b.unproven(fmt.Sprintf("every %s in %s", within.kind, n), within.adviceOn(n))
 }

@@ -34,8 +34,7 @@ func (b *bulk) ReadMany(ctx context.Context, parts []acl.Part) (map[int]acl.Snap
 		if s == nil || s.unread {
 			continue
 		}
-		// An object without grants has no row, so only a listing shows that it exists.
-		found, exists, err := b.listed(ctx, s.node)
+		found, exists, err := b.covered(ctx, s.node)
 		if err != nil {
 			return nil, err
 		}
@@ -50,11 +49,23 @@ func (b *bulk) ReadMany(ctx context.Context, parts []acl.Part) (map[int]acl.Snap
 	return result, nil
 }
 
+// covered looks up an object that the views speak for. One without grants has
+// no row, so only a listing shows that it exists. A model may be listed among
+// the functions, and still be in no view.
+func (b *bulk) covered(ctx context.Context, n node) (item, bool, error) {
+	found, exists, err := b.listed(ctx, n)
+	if err != nil || !exists || n.securable != function {
+		return found, exists, err
+	}
+	_, isModel, err := b.listed(ctx, node{model, n.name})
+	return found, !isModel, err
+}
+
 // eligible gives, by index, a slot for each part that information_schema shows
 // completely. There a holder of MANAGE sees only its own grants, and catalogs
 // that are shared, foreign or bound elsewhere may be missing.
 func (b *bulk) eligible(ctx context.Context, parts []acl.Part) ([]*slot, error) {
-	catalogs, err := b.boundCatalogs(ctx)
+	catalogs, err := b.listBound(ctx, catalog)
 	if err != nil && !hidden(err) {
 		return nil, err
 	}
@@ -118,7 +129,7 @@ func (b *bulk) listAhead(ctx context.Context, slots []*slot) error {
 		firsts = slices.CompactFunc(firsts, func(a, b []*slot) bool { return a[0].parent().parent() == b[0].parent().parent() })
 	}
 	_, err := gather(firsts, func(family []*slot) ([]item, error) {
-		_, _, err := b.listed(ctx, family[0].node)
+		_, _, err := b.covered(ctx, family[0].node)
 		return nil, err
 	})
 	return err

@@ -33,7 +33,8 @@ func (b *backend) checkGrant(ctx context.Context, n node, privilege string) erro
 	switch {
 	case n.securable == table && (privilege == "MODIFY" || privilege == "REFRESH"):
 		found, _, err := b.listed(ctx, n)
-		if err != nil || !slices.Contains(found.unfit(), privilege) {
+		// Sources differ on REFRESH for streaming tables, so the service decides.
+		if err != nil || found.TableType == "STREAMING_TABLE" || !slices.Contains(found.unfit(), privilege) {
 			return err
 		}
 		return fmt.Errorf("%s does not apply to a table of type %s; take it out of the spec", privilege, b.client.Scrub(found.TableType))
@@ -77,7 +78,7 @@ func (b *backend) refuse(ctx context.Context, n node, reason error) error {
 			return err
 		}
 	}
-	return acl.Classify(acl.ErrDenied, reason)
+	return acl.Classify(acl.ErrDenied, fmt.Errorf("%w. %s", reason, nestedGroups))
 }
 
 // guarded privileges survive the removal of ALL_PRIVILEGES, and not everyone

@@ -49,6 +49,9 @@ func (b *backend) list(ctx context.Context, s *securable, parent node) (listing,
 		all, err := b.listOnce(ctx, listingKey{api + "table-summaries", query.Encode()}, s.key, "")
 		return all.starting(parent.prefix()), err
 	}
+	if s.bindable {
+		query.Set("include_unbound", "true")
+	}
 	if parent != root {
 		for i, part := range strings.SplitN(parent.name, ".", 2) {
 			query.Set([]string{"catalog_name", "schema_name"}[i], part)
@@ -57,9 +60,9 @@ func (b *backend) list(ctx context.Context, s *securable, parent node) (listing,
 	return b.listOnce(ctx, listingKey{s.path, query.Encode()}, s.key, parent.prefix())
 }
 
-// boundCatalogs leaves out the catalogs that only other workspaces can use.
-func (b *backend) boundCatalogs(ctx context.Context) (listing, error) {
-	return b.listOnce(ctx, listingKey{catalog.path, "max_results=0"}, catalog.key, "")
+// listBound leaves out the objects that only other workspaces can use.
+func (b *backend) listBound(ctx context.Context, s *securable) (listing, error) {
+	return b.listOnce(ctx, listingKey{s.path, s.query}, s.key, "")
 }
 
 func (b *backend) listOnce(ctx context.Context, at listingKey, key, prefix string) (listing, error) {

@@ -45,7 +45,11 @@ func (b *backend) grantsPath(n node) string {
 	if n.securable == share {
 		return share.path + "/" + b.segment(n) + "/permissions"
 	}
-	return api + "permissions/" + cmp.Or(n.grantType, n.kind) + "/" + b.segment(n)
+	return api + "permissions/" + b.securablePath(n)
+}
+
+func (b *backend) securablePath(n node) string {
+	return cmp.Or(n.grantType, n.kind) + "/" + b.segment(n)
 }
 
 func (b *backend) readGrants(ctx context.Context, n node) (acl.Snapshot, error) {

@@ -31,8 +31,11 @@ type securable struct {
 	privileges       string
 	// legacy maps the old names that the service rewrites to the new ones.
 	legacy map[string]string
-	// seenWith is a privilege on the metastore that shows all objects of the kind.
+	// seenWith is the privilege on the metastore that shows all objects of a
+	// kind which READ_METADATA does not reach.
 	seenWith string
+	// bindable kinds can be bound to some workspaces only.
+	bindable bool
 	// optional kinds belong to features that a workspace may not have.
 	optional bool
 	// view is the information_schema view of its grants, and columns are
@@ -45,7 +48,7 @@ var (
 		privileges: `CREATE_CATALOG CREATE_CLEAN_ROOM CREATE_CONNECTION CREATE_EXTERNAL_LOCATION CREATE_EXTERNAL_METADATA
 		CREATE_PROVIDER CREATE_RECIPIENT CREATE_SHARE CREATE_SERVICE_CREDENTIAL CREATE_STORAGE_CREDENTIAL MANAGE_ALLOWLIST
 		SET_SHARE_PERMISSION USE_MARKETPLACE_ASSETS USE_PROVIDER USE_RECIPIENT USE_SHARE READ_METADATA`}
-	catalog = &securable{kind: "catalog", parts: 1, path: api + "catalogs", query: "max_results=0&include_unbound=true", key: "catalogs",
+	catalog = &securable{kind: "catalog", parts: 1, path: api + "catalogs", query: "max_results=0", key: "catalogs", bindable: true,
 		privileges: onSchema + "USE_CATALOG BROWSE CREATE_SCHEMA",
 		legacy:     map[string]string{"USAGE": useCatalog, "CREATE": "CREATE_SCHEMA"},
 		view:       "catalog_privileges", columns: "catalog_name"}
@@ -73,19 +76,19 @@ var (
 
 	securables = []*securable{
 		metastore, catalog, schema, table, volume, function, model,
-		{kind: "external_location", parts: 1, path: api + "external-locations", query: "max_results=0&include_unbound=true", key: "external_locations",
+		{kind: "external_location", parts: 1, path: api + "external-locations", query: "max_results=0", key: "external_locations", bindable: true,
 			privileges: common + `BROWSE READ_FILES WRITE_FILES CREATE_EXTERNAL_TABLE CREATE_EXTERNAL_VOLUME CREATE_MANAGED_STORAGE
 			CREATE_FOREIGN_SECURABLE EXTERNAL_USE_LOCATION`},
-		{kind: "storage_credential", parts: 1, path: api + "storage-credentials", query: "max_results=0&include_unbound=true", key: "storage_credentials",
+		{kind: "storage_credential", parts: 1, path: api + "storage-credentials", query: "max_results=0", key: "storage_credentials", bindable: true,
 			privileges: common + "CREATE_EXTERNAL_LOCATION CREATE_EXTERNAL_TABLE READ_FILES WRITE_FILES"},
 		{kind: "service_credential", aliases: []string{"credential"}, parts: 1, grantType: "credential",
-			path: api + "credentials", query: "purpose=SERVICE&include_unbound=true", key: "credentials",
+			path: api + "credentials", query: "purpose=SERVICE", key: "credentials", bindable: true,
 			privileges: common + "ACCESS CREATE_CONNECTION"},
 		{kind: "connection", parts: 1, path: api + "connections", query: "max_results=0", key: "connections",
 			privileges: common + "USE_CONNECTION CREATE_FOREIGN_CATALOG"},
 		share,
-		{kind: "recipient", parts: 1, path: api + "recipients", query: "max_results=0", key: "recipients", optional: true},
-		{kind: "provider", parts: 1, path: api + "providers", query: "max_results=0", key: "providers", optional: true},
+		{kind: "recipient", parts: 1, path: api + "recipients", query: "max_results=0", key: "recipients", seenWith: "USE_RECIPIENT", optional: true},
+		{kind: "provider", parts: 1, path: api + "providers", query: "max_results=0", key: "providers", seenWith: "USE_PROVIDER", optional: true},
 		cleanRoom, externalMetadata,
 	}
 )

@@ -24,7 +24,7 @@ const (
 var (
 	errTooLarge = errors.New("the result is too large")
 	// The service has no error code for an INLINE result above its limit.
-	tooLargeText = regexp.MustCompile(`(?i)inline|too.large|byte limit|size limit|25 ?Mi?B`)
+	tooLargeText = regexp.MustCompile(`(?i)inline|too.(large|big)|(byte|size).limit|result.*(size|exceed)|25 ?Mi?B`)
 )
 
 type parameter struct {
@@ -52,7 +52,10 @@ type statement struct {
 	ID     string `json:"statement_id"`
 	Status struct {
 		State string
-		Error struct{ Message string }
+		Error struct {
+			Code    string `json:"error_code"`
+			Message string
+		}
 	}
 	Manifest *struct {
 		Rows      int `json:"total_row_count"`
@@ -73,23 +76,23 @@ func (s *statement) path() string { return statementsPath + "/" + url.PathEscape
 func (b *bulk) query(ctx context.Context, text string, parameters []parameter, width int) ([][]string, error) {
 	st, err := fetch(ctx, b.backend, http.MethodPost, statementsPath, submission{
 		WarehouseID: b.warehouse, Statement: text, Parameters: parameters,
-		WaitTimeout: "10s", OnWaitTimeout: "CONTINUE", Disposition: "INLINE", Format: "JSON_ARRAY",
+		WaitTimeout: "5s", OnWaitTimeout: "CONTINUE", Disposition: "INLINE", Format: "JSON_ARRAY",
 	}, (*statement).sound)
 	if err == nil {
 		st, err = b.await(ctx, st)
 	}
 	switch message := st.Status.Error.Message; {
+	case st.Status.State == "FAILED" && tooLargeText.MatchString(st.Status.Error.Code+" "+message):
+		return nil, errTooLarge
 	case err != nil:
 		return nil, err
-	case st.Status.State == "FAILED" && tooLargeText.MatchString(message):
-		return nil, errTooLarge
 	case st.Status.State != "SUCCEEDED":
 		return nil, fmt.Errorf("a statement ended as %s", b.client.Scrub(st.Status.State+": "+message))
 	case st.Manifest.Truncated:
 		return nil, errTooLarge
 	}
 	rows, err := b.chunks(ctx, st)
-	if err == nil && (len(rows) != st.Manifest.Rows || slices.ContainsFunc(rows, func(row []string) bool { return len(row) != width })) {
+	if err == nil && (len(rows) < st.Manifest.Rows || slices.ContainsFunc(rows, func(row []string) bool { return len(row) != width })) {
 		return nil, login.ErrMalformed
 	}
 	return rows, err

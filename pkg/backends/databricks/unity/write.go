@@ -115,7 +115,7 @@ func (b *backend) send(ctx context.Context, n node, path string, body any, names
 	}
 	switch {
 	case errors.Is(err, acl.ErrDenied):
-		return fmt.Errorf("%w; %s", err, advice(n))
+		return n.denied(err)
 	case errors.Is(err, acl.ErrNotFound) && n.securable == share:
 		// It may be a recipient that is missing, and not the share.
 		return errors.New(err.Error())
