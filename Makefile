@@ -1,4 +1,4 @@
-.PHONY: build install test
+.PHONY: bench build install test
 
 build:
 	go build -o bin/aclctl ./cmd/aclctl
@@ -8,3 +8,7 @@ install:
 
 test:
 	go test ./...
+
+# ONLY picks cases by a regexp. TERRAFORM and PROVIDER are the paths of two binaries.
+bench: build
+	@go run ./cmd/bench -aclctl bin/aclctl -only '$(ONLY)' -terraform '$(TERRAFORM)' -provider '$(PROVIDER)'
