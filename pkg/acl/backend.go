@@ -58,6 +58,8 @@ type Driver struct {
 	Qualify func(principal string) string
 	// BulkHint is a line for users whose plan was slow, if a flag would help.
 	BulkHint string
+	// Access says how grants add up to effective access.
+	Access Access
 	// Open logs in. It fails within seconds, and says what to set.
 	Open func(context.Context, Config) (Backend, error)
 }

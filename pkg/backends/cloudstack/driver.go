@@ -26,6 +26,7 @@ func Driver() *acl.Driver {
 	return &acl.Driver{
 		Name:    backendName,
 		Qualify: func(principal string) string { return principal },
+		Access:  accessRules(),
 		Open:    open,
 		Kinds: []*acl.Kind{{
 			Backend:    backendName,

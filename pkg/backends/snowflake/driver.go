@@ -23,6 +23,7 @@ func Driver() *acl.Driver {
 		Name:    backendName,
 		Kinds:   kinds(),
 		Qualify: func(principal string) string { return principal },
+		Access:  accessRules(),
 		Open:    open,
 	}
 }

@@ -23,6 +23,7 @@ func Driver(pool *login.Pool) *acl.Driver {
 	d := &acl.Driver{
 		Name:     driverName,
 		Qualify:  login.Qualify,
+		Access:   accessRules(),
 		BulkHint: "--sql-warehouse ID reads Unity Catalog grants in bulk, which is far faster; the warehouse is billed while it runs",
 		Open: func(ctx context.Context, c acl.Config) (acl.Backend, error) {
 			return open(ctx, pool, c)

@@ -24,7 +24,7 @@ const (
 // Driver describes the backend, which logs in through the pool.
 func Driver(pool *login.Pool) *acl.Driver {
 	return &acl.Driver{
-		Name: backendName, Kinds: kinds, Qualify: login.Qualify,
+		Name: backendName, Kinds: kinds, Qualify: login.Qualify, Access: accessRules(),
 		Open: func(ctx context.Context, c acl.Config) (acl.Backend, error) {
 			client, err := pool.Open(ctx, c)
 			if err != nil {

@@ -1,0 +1,194 @@
+package snowflake
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"aclctl/pkg/acl"
+	"aclctl/pkg/backends/snowflake/ident"
+	"aclctl/pkg/backends/snowflake/sqlapi"
+)
+
+func (l *ledger) reading(holder principal) privilegeReading {
+	r := privilegeReading{reading: newReading(), backend: l.b, role: holder, futureTables: map[string]bool{}}
+	r.Handles = map[string]string{}
+	return r
+}
+
+func (l *ledger) Of(ctx context.Context, name string) (acl.Sighting, error) {
+	s, err := l.grantedTo(ctx, name)
+	holder, _ := parsePrincipal(name)
+	if err != nil || holder.typ == userType {
+		return s, err
+	}
+	if shared, err := l.b.sharedPlace(ctx, holder.typ, holder.name); shared || err != nil {
+		return acl.Sighting{Unseen: []string{"what the roles of shared databases give, which their providers set"}}, err
+	}
+	future, err := l.b.client.Query(ctx, "SHOW FUTURE GRANTS TO "+holder.sql(), "privilege", "grant_on", "name", "grant_option")
+	if err != nil {
+		return s, explain(err)
+	}
+	r := l.reading(holder)
+	for _, row := range future.Rows {
+		r.addFuture(row)
+	}
+	seen := r.finish()
+	return acl.Sighting{Holdings: slices.Concat(s.Holdings, holdingsIn(holder, seen)), Unseen: slices.Concat(s.Unseen, passedOver(name, seen))}, nil
+}
+
+// grantedTo is Of without the future grants.
+func (l *ledger) grantedTo(ctx context.Context, name string) (acl.Sighting, error) {
+	return l.granted.Get(name, func() (s acl.Sighting, err error) {
+		holder, err := parsePrincipal(name)
+		if err != nil {
+			return s, fmt.Errorf("cannot read what %q holds: %w", name, err)
+		}
+		if shared, err := l.b.sharedPlace(ctx, holder.typ, holder.name); shared || err != nil {
+			return s, err
+		}
+		if err := l.b.reachable(ctx, holder.name); err != nil {
+			return s, err
+		}
+		columns := []string{"granted_by"}
+		if holder.typ != userType {
+			columns = append(columns, "privilege", "granted_on", "name", "grant_option")
+		}
+		table, err := l.b.client.Query(ctx, "SHOW GRANTS TO "+holder.sql(), columns...)
+		if err != nil {
+			return s, explain(err)
+		}
+		r := l.reading(holder)
+		for _, row := range table.Rows {
+			var found []acl.Holding
+			// Older releases list only roles for a user, without granted_on.
+			switch t := typeShown(cmp.Or(row.Get("granted_on"), roleType.name)); {
+			case row.Is("is_inherited") && t != nil:
+				found, err = l.inherited(ctx, holder, t, row)
+			case t == roleType || t == databaseRoleType:
+				found = roleHoldings(holder, t, row)
+			default:
+				err = r.addCurrent(ctx, row)
+			}
+			if err != nil {
+				return s, err
+			}
+			s.Holdings = append(s.Holdings, found...)
+		}
+		seen := r.finish()
+		return acl.Sighting{Holdings: append(s.Holdings, holdingsIn(holder, seen)...), Unseen: passedOver(name, seen)}, nil
+	})
+}
+
+// holdingsIn leaves out the rows that IMPORTED PRIVILEGES fans out, which
+// follow from that one grant.
+func holdingsIn(holder principal, seen acl.Snapshot) []acl.Holding {
+	var all []acl.Holding
+	add := func(e acl.Entry, route acl.Route) {
+		all = append(all, acl.Holding{
+			Object: subjectObject(e.Subject), Principal: holder.String(), Value: e.Value, Route: route,
+			Source: hold(holder, privilegesKey, e, false),
+		})
+	}
+	for _, e := range seen.Direct {
+		add(e, acl.ByGrant)
+	}
+	for _, e := range seen.Fixed {
+		add(e, acl.ByService)
+	}
+	for _, e := range seen.Inherited {
+		if e.Value == acl.Owner {
+			add(e.Entry, acl.ByOwnership)
+		}
+	}
+	return all
+}
+
+func membership(role principal, member string, fixed bool) acl.Holding {
+	h := acl.Holding{
+		Object: object(role.typ, role.name.String()), Principal: member, Value: acl.Member, Route: acl.ByGrant,
+		Source: hold(role, membersKey, acl.Entry{Subject: member, Value: acl.Member}, false),
+	}
+	if fixed {
+		h.Route = acl.ByService
+	}
+	return h
+}
+
+func roleHoldings(holder principal, t *objectType, row sqlapi.Row) []acl.Holding {
+	name, err := shownName(t, cmp.Or(row.Get("name"), row.Get("role")))
+	switch privilege := cmp.Or(row.Get("privilege"), usage); {
+	case err != nil:
+		return nil
+	case privilege == usage:
+		return []acl.Holding{membership(principal{t, name}, holder.String(), row.Get("granted_by") == "")}
+	case privilege == ownership:
+		return []acl.Holding{{Object: object(t, name.String()), Principal: holder.String(), Value: acl.Owner, Route: acl.ByOwnership}}
+	}
+	return nil
+}
+
+// inherited spells a GRANT INHERITED out over the objects that it reaches,
+// because one on tables does not reach the views beside them.
+func (l *ledger) inherited(ctx context.Context, holder principal, t *objectType, row sqlapi.Row) ([]acl.Holding, error) {
+	var container ident.Name
+	pattern := slices.Repeat([]string{"*"}, t.parts)
+	from := accountType.word()
+	for i, column := range []string{"inherited_from_database", "inherited_from_schema"}[:len(t.containers())] {
+		if part := ident.Unquote(row.Get(column)); part != "" {
+			container, pattern[i] = container.Child(part), acl.Escape(part)
+			from = object(t.containers()[i], container.String()).String()
+		}
+	}
+	items, err := l.b.match(ctx, t.family(), pattern)
+	var all []acl.Holding
+	for _, it := range items {
+		if it.typ.granted() == t.granted() {
+			all = append(all, acl.Holding{
+				Object: object(t, it.name.String()), Principal: holder.String(), Value: row.Get("privilege"), Route: acl.ByInheritance, From: from,
+			})
+		}
+	}
+	return all, err
+}
+
+// othersOn gives what users, shares and applications hold on an object themselves.
+func (l *ledger) othersOn(ctx context.Context, t *objectType, o acl.Object) (s acl.Sighting, err error) {
+	target, err := l.b.targetSQL(ctx, subject{typ: t, name: o.Name}.String(), "")
+	var table *sqlapi.Table
+	if err == nil {
+		table, err = l.b.client.Query(ctx, "SHOW GRANTS ON "+target, "privilege", "granted_to", "grantee_name")
+	}
+	if err != nil {
+		return unseenIfRefused(err, "grants straight to users and shares on "+o.String())
+	}
+	for _, row := range table.Rows {
+		name := ident.New(ident.Unquote(row.Get("grantee_name"))).String()
+		h := acl.Holding{Object: o, Principal: snake(row.Get("granted_to")) + ":" + name, Value: row.Get("privilege"), Route: acl.ByGrant}
+		if h.Value == ownership {
+			h.Value, h.Route = acl.Owner, acl.ByOwnership
+		}
+		if to := typeShown(row.Get("granted_to")); to == roleType || (to == databaseRoleType && !l.providerSets(ctx, t, o)) {
+			continue
+		} else if to == databaseRoleType {
+			member, _ := grantee(principal{name: ident.New(ident.Split(o.Name)[0])}, row)
+			h.Principal = member.String()
+		}
+		s.Holdings = append(s.Holdings, h)
+		if row.Is("grant_option") && !strings.EqualFold(h.Value, acl.Owner) {
+			h.Value += withOption
+			s.Holdings = append(s.Holdings, h)
+		}
+	}
+	return s, nil
+}
+
+// providerSets reports whether the object lies in a shared database, whose
+// roles cannot be read one by one.
+func (l *ledger) providerSets(ctx context.Context, t *objectType, o acl.Object) bool {
+	// The scan that follows reports a failure of this listing.
+	shared, _ := l.b.sharedPlace(ctx, t, ident.New(ident.Split(o.Name)...))
+	return shared
+}
