@@ -49,7 +49,7 @@ var tables = []struct {
 		growth("%s tables, one wildcard", oneWildcard, []step{plan(bulk, "")}, 10, 1000, 100_000),
 		growth("%s tables, a wildcard for each ten", manyWildcards, []step{plan(bulk, "")}, 10, 1000, 100_000),
 		growth("%s files of 50 tables", smallFiles, []step{plan(bulk, "")}, 20, 200, 2000),
-		growth("one table with %s grants", crowdedTable, everything("", "catalog:*"), 40, 400, 4000),
+		growth("one catalog with %s grants", crowdedCatalog, everything("", "catalog:*"), 40, 400, 4000),
 		growth("%s jobs", namedJobs, everything("", "job:*"), 10, 1000, 10_000),
 		growth("%s CloudStack rules", cloudRoles, everything("", "--backend cloudstack"), 10, 1200, 120_000),
 		growth("%s Snowflake grants", snowflakeRoles, everything("", "--backend snowflake"), 10, 1000, 100_000),

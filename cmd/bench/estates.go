@@ -75,14 +75,14 @@ func smallFiles(w *world, n int) {
 	}
 }
 
-func crowdedTable(w *world, n int) {
-	w.Unity.Add(unity.Object{Kind: unity.Table, Name: tableName(0)})
-	w.write(specFile, specHead+"  - table: %s\n    grants:\n", "databricks-uc", tableName(0))
+func crowdedCatalog(w *world, n int) {
+	w.Unity.Add(unity.Object{Kind: unity.Catalog, Name: "shop"})
+	w.write(specFile, specHead+"  - catalog: shop\n    grants:\n", "databricks-uc")
 	for i := range n {
 		group := w.Databricks.AddGroup(fmt.Sprint("team", i)).Name
 		w.write(specFile, "      %s: [SELECT]\n", group)
 		if !lacking(i) {
-			w.Unity.Grant(unity.Table, tableName(0), group, "SELECT")
+			w.Unity.Grant(unity.Catalog, "shop", group, "SELECT")
 		}
 	}
 }

@@ -34,7 +34,7 @@ func Retry(ctx context.Context, read func() error) error {
 		if !errors.Is(err, acl.ErrTransient) || errors.Is(err, ErrThrottled) || try == maxTries {
 			return err
 		}
-		if err := Sleep(ctx, Backoff(try)); err != nil {
+		if err := Sleep(ctx, backoff(ctx, try)); err != nil {
 			return err
 		}
 	}
@@ -44,6 +44,21 @@ func Retry(ctx context.Context, read func() error) error {
 func Backoff(try int) time.Duration {
 	longest := 30 * time.Millisecond << min(try, 7)
 	return longest/2 + rand.N(longest/2)
+}
+
+type backoffKey struct{}
+
+// WithBackoff caps the wait before a failed or throttled request goes again,
+// so that a test need not sleep. Retry-After still holds.
+func WithBackoff(ctx context.Context, longest time.Duration) context.Context {
+	return context.WithValue(ctx, backoffKey{}, longest)
+}
+
+func backoff(ctx context.Context, try int) time.Duration {
+	if longest, ok := ctx.Value(backoffKey{}).(time.Duration); ok {
+		return min(Backoff(try), longest)
+	}
+	return Backoff(try)
 }
 
 // Sleep waits, unless the context ends first.

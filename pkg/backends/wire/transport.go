@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -22,8 +23,10 @@ import (
 const (
 	// A statement may take 50 s before its service answers "still running".
 	requestTimeout = 90 * time.Second
-	dialTimeout    = 4 * time.Second
-	maxReplyBytes  = 512 << 20
+	// firstReplyTimeout is for a host that has not answered anything yet.
+	firstReplyTimeout = 10 * time.Second
+	dialTimeout       = 4 * time.Second
+	maxReplyBytes     = 512 << 20
 )
 
 // A Transport is an http.RoundTripper that paces requests, resends throttled
@@ -38,10 +41,10 @@ type Transport struct {
 	limit *rate.Limiter
 	debug io.Writer
 
-	mu     sync.Mutex
-	pacers map[string]*pacer
+	pacers Memo[string, *pacer]
 	// reached tells a service that hiccups from an address that never answered.
-	reached bool
+	reached atomic.Bool
+	logging sync.Mutex
 }
 
 // NewTransport makes a transport with one rate limit for all requests.
@@ -60,9 +63,8 @@ func NewTransport(c acl.Config) *Transport {
 			MaxIdleConnsPerHost: 128,
 			IdleConnTimeout:     30 * time.Second,
 		},
-		limit:  limit,
-		debug:  c.Debug,
-		pacers: map[string]*pacer{},
+		limit: limit,
+		debug: c.Debug,
 	}
 }
 
@@ -82,7 +84,7 @@ func (t *Transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	pace := t.pacer(t.Class(r))
+	pace, _ := t.pacers.Get(t.Class(r), func() (*pacer, error) { return &pacer{}, nil })
 	for try := 0; ; try++ {
 		if err := pace.wait(r.Context()); err != nil {
 			return nil, err
@@ -109,7 +111,7 @@ func (t *Transport) RoundTrip(r *http.Request) (*http.Response, error) {
 		if after > maxRetryAfter || pace.throttled(sent, after) > patience {
 			return nil, fmt.Errorf("%s %w", r.URL.Host, ErrThrottled)
 		}
-		if err := Sleep(r.Context(), max(after, Backoff(try))); err != nil {
+		if err := Sleep(r.Context(), max(after, backoff(r.Context(), try))); err != nil {
 			return nil, err
 		}
 	}
@@ -123,18 +125,15 @@ func readBody(r *http.Request) ([]byte, error) {
 	return io.ReadAll(r.Body)
 }
 
-func (t *Transport) pacer(class string) *pacer {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.pacers[class] == nil {
-		t.pacers[class] = &pacer{}
-	}
-	return t.pacers[class]
-}
-
 func (t *Transport) send(r *http.Request, body []byte) (*http.Response, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), requestTimeout)
 	defer cancel()
+	silence := time.AfterFunc(firstReplyTimeout, func() {
+		if !t.reached.Load() {
+			cancel()
+		}
+	})
+	defer silence.Stop()
 	out := r.Clone(ctx)
 	out.Body, out.ContentLength, out.GetBody = http.NoBody, int64(len(body)), nil
 	if len(body) > 0 {
@@ -145,9 +144,7 @@ func (t *Transport) send(r *http.Request, body []byte) (*http.Response, error) {
 		return nil, t.explain(r.URL.Host, err)
 	}
 	defer reply.Body.Close()
-	t.mu.Lock()
-	t.reached = true
-	t.mu.Unlock()
+	t.reached.Store(true)
 	if reply.StatusCode >= 300 && reply.StatusCode < 400 {
 		return nil, fmt.Errorf("%s answered with a redirect (%d), which aclctl does not follow with credentials; set the host to the service's own address", r.URL.Host, reply.StatusCode)
 	}
@@ -160,11 +157,12 @@ func (t *Transport) send(r *http.Request, body []byte) (*http.Response, error) {
 }
 
 func (t *Transport) explain(host string, err error) error {
-	t.mu.Lock()
-	reached := t.reached
-	t.mu.Unlock()
+	if errors.Is(err, context.Canceled) {
+		// Only send cancels a request. Callers would take this for an interrupt.
+		err = fmt.Errorf("no answer within %s", firstReplyTimeout)
+	}
 	dropped := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET)
-	if !reached && !dropped {
+	if !t.reached.Load() && !dropped {
 		return fmt.Errorf("cannot reach %s: %w", host, err)
 	}
 	return acl.Classify(acl.ErrTransient, fmt.Errorf("no complete reply from %s: %w", host, err))
@@ -183,7 +181,7 @@ func (t *Transport) log(r *http.Request, reply *http.Response, err error, took t
 	if err == nil {
 		outcome = fmt.Sprint(reply.StatusCode)
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
+	t.logging.Lock()
+	defer t.logging.Unlock()
 	fmt.Fprintf(t.debug, "debug: %s %s -> %s in %s\n", r.Method, what, outcome, took.Round(time.Millisecond))
 }

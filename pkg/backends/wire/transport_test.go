@@ -134,6 +134,27 @@ func TestWriteThatMayHaveLandedIsSentOnce(t *testing.T) {
 	}
 }
 
+// silent never answers.
+type silent struct{}
+
+func (silent) RoundTrip(r *http.Request) (*http.Response, error) {
+	<-r.Context().Done()
+	return nil, r.Context().Err()
+}
+
+func TestSilentHostFailsSoonUnlessItHasAnswered(t *testing.T) {
+	for reached, want := range map[bool]time.Duration{false: 10 * time.Second, true: 90 * time.Second} {
+		synctest.Test(t, func(t *testing.T) {
+			start, transport := time.Now(), over(silent{}, acl.Config{})
+			transport.reached.Store(reached)
+			err := get(t, transport)
+			if err == nil || errors.Is(err, acl.ErrTransient) != reached || errors.Is(err, context.Canceled) || time.Since(start) != want {
+				t.Errorf("got %v after %s, want a failure after %s", err, time.Since(start), want)
+			}
+		})
+	}
+}
+
 func TestRetryRepeatsOnlyTransientFailures(t *testing.T) {
 	for _, c := range []struct {
 		failure            error
