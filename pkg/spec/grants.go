@@ -28,9 +28,9 @@ func (p *parser) grants(rec record, kind *acl.Kind, list *acl.List) []acl.Grant 
 	if n == nil {
 		return nil
 	}
-	shape := "a mapping, as in `analysts: [SELECT]`, without `- ` before each line"
+	shape := "lines of the form `PRINCIPAL: [WHAT, IT, HOLDS]`, without `- ` before them"
 	if list.Held() {
-		shape = "a mapping, as in `warehouse COMPUTE: [USAGE]`, without `- ` before each line"
+		shape = "lines of the form `TYPE NAME: [PRIVILEGE]`, without `- ` before them"
 	}
 	pairs := p.pairs(n, shape)
 	grants := make([]acl.Grant, 0, len(pairs))

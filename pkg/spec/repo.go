@@ -102,12 +102,35 @@ func (re *repo) openConfig() (record, bool) {
 	}
 	re.root = filepath.Dir(re.configPath)
 	re.file = re.shown(re.configPath)
+	if re.Config == "" && re.revision == "" && !re.checkOutermost() {
+		return record{}, false
+	}
 	content, err := readFile(re.configPath, &budget{limit: maxBytes})
 	if err != nil {
 		re.failAt(0, "unreadable", "%v", err)
 		return record{}, false
 	}
 	return re.open(content)
+}
+
+// checkOutermost refuses a configuration that lies in another's spec set, by
+// which a team could run from its own folder under rules of its own.
+func (re *repo) checkOutermost() bool {
+	if re.top == "" || re.root == re.top {
+		return true
+	}
+	outer := &repo{Request: re.Request, top: re.top}
+	outer.Dir = filepath.Dir(re.root)
+	top, ok := outer.openConfig()
+	if !ok || outer.configPath == "" {
+		return true
+	}
+	outer.readSpecs(top)
+	if !slices.ContainsFunc(outer.set(), func(e entry) bool { return under(re.root, realPath(e.path)) }) {
+		return true
+	}
+	re.failAt(0, CodeOutsideSet, "this file lies in the spec set of %s, whose rules hold here; delete it", re.shown(outer.configPath))
+	return false
 }
 
 // readConfig reads all of aclctl.yaml, and reports whether specs can be read by it.

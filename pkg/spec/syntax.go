@@ -6,8 +6,8 @@ import (
 	"errors"
 	"io"
 	"regexp"
+	"sort"
 	"strconv"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 
@@ -68,7 +68,7 @@ var slips = []struct {
 	advice  string
 }{
 	{regexp.MustCompile(`^(<{7}|={7}|>{7})`), "this is a merge conflict marker; resolve the conflict"},
-	{regexp.MustCompile(`^ *\t *\S`), "YAML cannot be indented with tabs; use spaces"},
+	{regexp.MustCompile(`^ *\t *\S`), "this line is indented with a tab; use spaces"},
 	{regexp.MustCompile(`^[^#]*\x{a0}`), "this line has a no-break space; replace it with an ordinary one"},
 	{regexp.MustCompile(`^[^#"']*[\[{,] *[^\]}"']*\$\{`), `inside [] or {}, put a variable in quotes, as in "${name}"`},
 	{regexp.MustCompile("^[^#\"']*(^|: |- |[\\[{,]) *(\\*($|\\W|\\w+[.*])|[@`%])"), "a name that starts with *, @, % or ` needs quotes, as in \"*\""},
@@ -86,15 +86,34 @@ func (r *reader) failSyntax(text []byte, err error) {
 		r.failAt(lineOf(text, at), "syntax", "no anchor &%s stands before *%s; if this is a wildcard, put the name in quotes", m[1], m[1])
 		return
 	}
-	// The parser names the line of the mistake, or one that opens its block.
-	lines := strings.Split(string(text), "\n")
-	for n := line; n <= min(line+2, len(lines)); n++ {
+	lines := bytes.SplitAfter(text, []byte("\n"))
+	line = firstFailing(lines, line, err)
+	// A line that lacks its colon is noticed only on the next one.
+	for n := line; n >= max(line-1, 1); n-- {
 		for _, slip := range slips {
-			if slip.pattern.MatchString(strings.TrimSuffix(lines[n-1], "\r")) {
+			if slip.pattern.Match(bytes.TrimRight(lines[n-1], "\r\n")) {
 				r.failAt(n, "syntax", "invalid YAML: %s", slip.advice)
 				return
 			}
 		}
 	}
-	r.failAt(line, "syntax", "invalid YAML: %s; check the indentation, brackets and quotes from this line on", cause)
+	r.failAt(line, "syntax", "invalid YAML: %s; check the indentation, brackets and quotes", cause)
+}
+
+// firstFailing finds the line with which the error appears. The parser names
+// only where the enclosing block starts, which can be the top of the file.
+func firstFailing(lines [][]byte, from int, failure error) int {
+	// Each try is a parse, which a very long file is spared.
+	const most = 20_000
+	if from = min(from, len(lines)); len(lines) > most {
+		return from
+	}
+	return from + sort.Search(len(lines)-from, func(n int) bool {
+		decoder := yaml.NewDecoder(bytes.NewReader(bytes.Join(lines[:from+n], nil)))
+		for {
+			if err := decoder.Decode(&yaml.Node{}); err != nil {
+				return err.Error() == failure.Error()
+			}
+		}
+	})
 }

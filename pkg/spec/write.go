@@ -157,23 +157,22 @@ var (
 )
 
 // quote writes text so that it reads back the same, as a key or in brackets.
-// Beyond ASCII it escapes, since a Windows shell recodes what it redirects.
 func quote(text string) string {
 	text = literal(text)
 	switch {
 	case isPlain(text):
 		return text
-	case strings.ContainsAny(text, `"\`) && !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }):
+	case strings.ContainsAny(text, `"\`) && !strings.ContainsFunc(text, func(r rune) bool { return !printable(r) }):
 		return "'" + strings.ReplaceAll(text, "'", "''") + "'"
 	}
-	return strconv.QuoteToASCII(text)
+	return strings.ReplaceAll(strconv.Quote(text), string(unicode.ReplacementChar), `\ufffd`)
 }
 
 func isPlain(text string) bool {
-	for i, c := range []byte(text) {
+	for i, c := range text {
 		switch {
-		case 'a' <= c && c <= 'z', 'A' <= c && c <= 'Z', c == '_', c == '/':
-		case i > 0 && strings.IndexByte("0123456789.@*()$+-: ", c) >= 0:
+		case unicode.IsLetter(c), c == '_', c == '/':
+		case i > 0 && strings.ContainsRune("0123456789.@*()$+-: ", c):
 		default:
 			return false
 		}
@@ -185,9 +184,11 @@ func isPlain(text string) bool {
 // oneLine keeps a comment from ending early, or from moving a cursor.
 func oneLine(text string) string {
 	return strings.Map(func(r rune) rune {
-		if !unicode.IsPrint(r) || r == unicode.ReplacementChar {
+		if !printable(r) {
 			return ' '
 		}
 		return r
 	}, text)
 }
+
+func printable(r rune) bool { return unicode.IsPrint(r) && r != unicode.ReplacementChar }
