@@ -149,6 +149,7 @@ func TestWildcards(t *testing.T) {
 	a.Create("IMPORTED DATABASE", "FEED")
 	a.Create("TABLE", "FEED.S.T")
 	same(t, must(a.find("table *.S.*")), "D.S.T", "D.S.V read-only")
+	same(t, must(a.find("table D.*.* (tables only)")), "D.S.T", "D.X.T")
 	same(t, must(a.find("view D.*.*")), "D.S.V read-only")
 	same(t, must(a.find("dynamic table D.*.*")), "D.X.DYN read-only")
 	same(t, must(a.find("function D.S.F(*)")), "D.S.F()", "D.S.F(NUMBER)")

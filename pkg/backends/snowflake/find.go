@@ -65,9 +65,10 @@ func (b *backend) findMatches(ctx context.Context, t *objectType, s acl.Selector
 	if err != nil {
 		return nil, err
 	}
+	plain := only == tableType && pattern != s.Name
 	var found []acl.Object
 	for _, it := range items {
-		if it.typ.family() != t || only == viewType && !strings.HasSuffix(it.typ.name, "VIEW") {
+		if it.typ.family() != t || only == viewType && !strings.HasSuffix(it.typ.name, "VIEW") || plain && it.typ.granted() != tableType {
 			continue
 		}
 		if err := it.name.Check(); err != nil {

@@ -122,14 +122,15 @@ func foldSubject(text string) (string, error) {
 	if err != nil || s.typ == accountType {
 		return accountType.word(), err
 	}
-	only := s.typ
-	if s.named() == tableType {
-		s.name, only = cutOnly(s.name, s.typ)
+	only, narrowed := s.typ, s.typ != s.typ.family()
+	if remarked := s.name; s.named() == tableType {
+		s.name, only = cutOnly(remarked, s.typ)
+		narrowed = narrowed || s.name != remarked
 	}
 	if s.name, err = s.named().fold(s.name); err != nil {
 		return "", err
 	}
-	if s.in == nil && only != only.family() && acl.HasWildcard(s.name) {
+	if s.in == nil && narrowed && acl.HasWildcard(s.name) {
 		s.name += " (" + only.plural() + " only)"
 	}
 	return s.String(), nil
