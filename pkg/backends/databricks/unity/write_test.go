@@ -102,6 +102,17 @@ func TestUnknownPrincipalIsNotAMissingObject(t *testing.T) {
 	}
 }
 
+func TestGroupThatLooksLikeAnEmailKeepsItsCapitals(t *testing.T) {
+	m := newMetastore(t)
+	m.host.AddGroup("Ops@Home")
+	c := m.as(admin)
+	must(t, c.write("table:"+orders, edit(acl.Add, "ops@home", "SELECT"), edit(acl.Add, ann, "SELECT")))
+	equal(t, len(m.Grants(uc.Table, orders)["Ops@Home"]), 1)
+	must(t, c.write("table:"+orders, edit(acl.Remove, "ops@home", "SELECT")))
+	equal(t, entries(c.read("table:"+orders).Direct), ann+" SELECT")
+	says(t, c.write("table:"+orders, edit(acl.Add, "nobody@home", "SELECT")), "check the spelling")
+}
+
 func TestCheckForeseesRefusals(t *testing.T) {
 	m := newMetastore(t)
 	m.Add(uc.Object{Kind: uc.Table, Name: "shop.sales.clicks", Type: "STREAMING_TABLE"})

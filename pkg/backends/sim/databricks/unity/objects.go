@@ -188,7 +188,7 @@ func (s *Service) holderID(on Kind, name string) (string, *databricks.Error) {
 		return recipient.recipientID(), nil
 	}
 	p, ok := s.host.Lookup(name)
-	if !ok || p.Local {
+	if !ok || p.Local || p.Kind == databricks.Group && p.Name != name {
 		return "", databricks.Errorf(http.StatusNotFound, "PRINCIPAL_DOES_NOT_EXIST", "Could not find principal with name %s.", name)
 	}
 	return p.ID, nil
