@@ -66,6 +66,8 @@ type Kind struct {
 	// DeletesTokens marks a kind where a revoke can destroy tokens.
 	DeletesTokens bool
 	Ownership     Ownership
+	// Owner folds an owner, where the first list's Subject does not.
+	Owner func(text string) (string, error)
 
 	// Lists are what a resource of this kind can declare. A kind without any
 	// appears only as a subject in a Held list.

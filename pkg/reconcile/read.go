@@ -8,7 +8,11 @@ import (
 	"aclctl/pkg/reconcile/plan"
 )
 
-var errServiceDown = errors.New("not read, because the service keeps failing; try again later")
+// errWholeService marks a failure that every object of a service shares, and
+// that is said once.
+var errWholeService = errors.New("the service cannot be read")
+
+var errServiceDown = acl.Classify(errWholeService, errors.New("further objects were not read, because the service keeps failing; try again later"))
 
 // readMany fills in each item's live state, in bulk where the backend can, and
 // returns each item's error.
@@ -45,7 +49,7 @@ func (c *connection) readBulk(ctx context.Context, items []*plan.Item, indexes [
 	snapshots, err := bulk.ReadMany(ctx, parts)
 	if err != nil {
 		// Its text stays, but it says nothing of whether any one object exists.
-		return asked, errors.New(err.Error())
+		return asked, acl.Classify(errWholeService, errors.New(err.Error()))
 	}
 	for n, i := range asked {
 		if items[i].Live, ok = snapshots[n]; !ok {
@@ -77,6 +81,8 @@ func (c *connection) read(ctx context.Context, p acl.Part) (acl.Snapshot, error)
 func failure(err error, pos acl.Pos, object string) acl.Finding {
 	code := "service-error"
 	switch {
+	case errors.Is(err, errWholeService):
+		pos, object = acl.Pos{}, ""
 	case errors.Is(err, acl.ErrWrongHost):
 		code = "wrong-host"
 	case errors.Is(err, acl.ErrUnconfigured):

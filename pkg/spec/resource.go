@@ -189,7 +189,11 @@ func (p *parser) owner(rec record, kind *acl.Kind) (string, acl.Pos) {
 	if n == nil {
 		return "", acl.Pos{}
 	}
-	if owner, ok := p.folded(n, kind.Lists[0].Subject); ok {
+	fold := kind.Lists[0].Subject
+	if kind.Owner != nil {
+		fold = kind.Owner
+	}
+	if owner, ok := p.folded(n, fold); ok {
 		return owner, p.pos(n)
 	}
 	return "", acl.Pos{}

@@ -149,5 +149,5 @@ func (l listing) gives(e acl.Entry, privilege string, rules acl.State) bool {
 			return true
 		}
 	}
-	return e.Value == value || (l.list.Shape == acl.Ranked && l.list.Includes(e.Value, value))
+	return e.Value == value || (l.driver.Gives(l.list, e.Value, value) && slices.Contains(l.list.Known(e.Subject), value))
 }
