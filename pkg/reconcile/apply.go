@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	"aclctl/pkg/acl"
 	"aclctl/pkg/reconcile/plan"
@@ -28,6 +29,8 @@ type applier struct {
 	// are short of an addition nothing is taken.
 	stopped, short map[placedID]bool
 	shortOf        map[plan.Party]bool
+	// outages counts each service's tasks in a row that ran out of tries.
+	outages map[*plan.Service]*atomic.Int32
 
 	failures acl.Findings
 }
@@ -37,6 +40,13 @@ func (e *Engine) Apply(ctx context.Context, p *plan.Plan, journal Journal) acl.F
 	a := &applier{
 		engine: e, journal: journal,
 		created: map[placedID]acl.Object{}, stopped: map[placedID]bool{}, short: map[placedID]bool{}, shortOf: map[plan.Party]bool{},
+		outages: map[*plan.Service]*atomic.Int32{},
+	}
+	for _, it := range p.Changed() {
+		a.outages[it.Service] = new(atomic.Int32)
+		if e.Config.AllowUnproven {
+			suspectOwner(it)
+		}
 	}
 	waves := p.Schedule()
 	total := 0
@@ -57,13 +67,23 @@ func (e *Engine) Apply(ctx context.Context, p *plan.Plan, journal Journal) acl.F
 	return a.failures.Sorted()
 }
 
+// suspectOwner takes an owner that is being replaced for one of the caller's
+// groups, which the service may not show, so that the transfer comes late.
+func suspectOwner(it *plan.Item) {
+	for _, c := range it.Changes {
+		if c.Op == acl.Transfer && it.Takes(c) && !it.TakesFromCaller(c) {
+			it.Service.Self = append(slices.Clip(it.Service.Self), c.From)
+		}
+	}
+}
+
 func (a *applier) run(ctx context.Context, c *connection, it *plan.Item, phase plan.Phase) *task {
 	t := &task{connection: c, item: it, part: it.Part, phase: phase, journal: a.journal, patience: a.engine.Patience}
 	if made, ok := a.created[objectOf(it)]; ok {
 		t.part.Object = made
 	}
 	for i := range it.Changes {
-		if change := &it.Changes[i]; change.Phase == phase {
+		if change := &it.Changes[i]; change.Phase == phase && change.Outcome != plan.Done {
 			change.Outcome = plan.NotTried
 			if change.Held == "" {
 				change.Held = a.held(ctx, it, *change)
@@ -71,11 +91,17 @@ func (a *applier) run(ctx context.Context, c *connection, it *plan.Item, phase p
 			t.batch = append(t.batch, change)
 		}
 	}
-	all := slices.Clone(t.batch)
-	t.dropHeld()
-	switch {
-	case len(t.batch) == 0:
-	case phase == plan.Creating:
+	if t.dropHeld(); len(t.batch) > 0 {
+		a.write(ctx, t)
+	}
+	settled := slices.DeleteFunc(slices.Clone(it.Changes), func(c plan.Change) bool { return c.Phase != phase })
+	t.err = errors.Join(t.err, a.journal.Settled(it, settled, t.refused))
+	return t
+}
+
+func (a *applier) write(ctx context.Context, t *task) {
+	switch it := t.item; {
+	case t.phase == plan.Creating:
 		t.err = t.create(ctx)
 	case it.Order != nil:
 		var calls []string
@@ -86,12 +112,11 @@ func (a *applier) run(ctx context.Context, c *connection, it *plan.Item, phase p
 		t.err = t.converge(ctx)
 	}
 	t.conclude(ctx)
-	settled := make([]plan.Change, len(all))
-	for i, change := range all {
-		settled[i] = *change
+	if outages := a.outages[t.item.Service]; errors.Is(t.err, acl.ErrTransient) {
+		outages.Add(1)
+	} else {
+		outages.Store(0)
 	}
-	t.err = errors.Join(t.err, a.journal.Settled(it, settled, t.refused))
-	return t
 }
 
 const interrupted = "the run was interrupted"
@@ -101,6 +126,8 @@ func (a *applier) held(ctx context.Context, it *plan.Item, c plan.Change) string
 	switch {
 	case ctx.Err() != nil:
 		return interrupted
+	case a.outages[it.Service].Load() >= workers:
+		return "the service keeps failing"
 	case a.stopped[objectOf(it)]:
 		return "an earlier step on this object failed"
 	case !it.Takes(c):
@@ -109,7 +136,7 @@ func (a *applier) held(ctx context.Context, it *plan.Item, c plan.Change) string
 		return "an addition on this object was not made"
 	case a.shortOf[it.Party(it.Loser(c))]:
 		return "an addition for this principal was not made"
-	case c.Phase == plan.Leaving && slices.ContainsFunc(it.Service.Self, func(self string) bool { return a.shortOf[it.Party(self)] }):
+	case it.TakesFromCaller(c) && slices.ContainsFunc(it.Service.Self, func(self string) bool { return a.shortOf[it.Party(self)] }):
 		return "an addition for the caller was not made"
 	}
 	return ""

@@ -2,7 +2,7 @@ package reconcile
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"slices"
 
 	"aclctl/pkg/acl"
@@ -15,7 +15,10 @@ type goal struct {
 	// standing holds edits that must still hold: those of earlier phases, which
 	// a stale read would otherwise undo, and what a write must have kept.
 	standing []acl.Edit
-	sent     map[*plan.Change]acl.Edit
+	// bystanders are undeclared entries that a removal must not take with it.
+	// They are never written again, since someone else may have revoked them.
+	bystanders []acl.Edit
+	sent       map[*plan.Change]acl.Edit
 }
 
 // converge reads, compares, writes and reads back, until the list agrees. A
@@ -32,26 +35,24 @@ func (t *task) converge(ctx context.Context) error {
 		return err
 	}
 	pending, err := g.pending(now)
-	for round := 0; err == nil && len(pending) > 0; round++ {
-		before := len(pending)
+	for round, fewest := 0, len(pending); err == nil && len(pending) > 0; round++ {
 		if err := g.announce(now); err != nil {
 			return err
 		}
 		step := plan.Advance(now, pending)
 		written := t.Write(ctx, t.part, now, step)
 		g.keep(step)
-		mayHaveLanded := written == nil || errors.Is(written, acl.ErrTransient)
 		if now, err = t.readBack(ctx); err != nil {
-			return g.unreadable(err, written, mayHaveLanded)
+			return t.unreadable(err, written)
 		}
 		if pending, err = g.pending(now); err != nil || len(pending) == 0 {
 			break
 		}
-		if len(pending) < before {
-			round = 0
+		if len(pending) < fewest {
+			round, fewest = 0, len(pending)
 		}
-		if !mayHaveLanded || round == maxRounds-1 {
-			g.noteRefused(mayHaveLanded)
+		if !mayHaveLanded(written) || round == maxRounds-1 {
+			g.noteRefused(written)
 			return notKept(written, t.item.Unmet(pending))
 		}
 		if err := t.wait(ctx, round); err != nil {
@@ -61,7 +62,10 @@ func (t *task) converge(ctx context.Context) error {
 			pending, err = g.pending(now)
 		}
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return g.checkBystanders(now)
 }
 
 // pending lists what is still to write, and marks the changes that hold.
@@ -118,47 +122,42 @@ func (g *goal) keep(step acl.Step) {
 		g.standing = nil
 		return
 	}
-	watched := map[string]bool{}
+	shrunk := map[string]bool{}
 	known := map[acl.Entry]bool{}
-	for _, e := range slices.Concat(g.edits(), g.standing) {
+	for _, e := range slices.Concat(g.edits(), g.standing, g.bystanders) {
 		known[e.Entry] = true
-		watched[e.Subject] = watched[e.Subject] || e.Op == acl.Remove
-	}
-	if g.item.Spec.Replaces {
-		for _, declared := range g.item.Declared {
-			watched[declared.Subject] = true
-		}
+		shrunk[e.Subject] = shrunk[e.Subject] || e.Op == acl.Remove
 	}
 	for _, c := range g.item.Changes {
 		// A later phase may take this away, and so may whoever gets there first.
 		known[c.Entry], known[acl.Entry{Subject: c.Subject, Value: c.From}] = true, true
 	}
+	declared := map[acl.Entry]bool{}
+	for _, grant := range g.item.Declared {
+		declared[grant.Entry] = true
+	}
 	for _, e := range step.After {
-		if watched[e.Subject] && !known[e] {
-			g.standing = append(g.standing, acl.Edit{Op: acl.Add, Entry: e})
+		switch keep := (acl.Edit{Op: acl.Add, Entry: e}); {
+		case known[e]:
+		case declared[e] && (shrunk[e.Subject] || g.item.Spec.Replaces):
+			g.standing = append(g.standing, keep)
+		case shrunk[e.Subject]:
+			g.bystanders = append(g.bystanders, keep)
 		}
 	}
 }
 
-func (g *goal) takesFromCaller() bool {
-	return slices.ContainsFunc(g.batch, func(c *plan.Change) bool { return g.item.TakesFromCaller(*c) })
-}
-
-// unreadable judges a failed read-back. After the caller has given up its own
-// access, the service's refusal is the confirmation.
-func (g *goal) unreadable(err, written error, mayHaveLanded bool) error {
-	if mayHaveLanded && g.takesFromCaller() && errors.Is(err, acl.ErrDenied) {
+func (g *goal) checkBystanders(now acl.Snapshot) error {
+	lost := slices.DeleteFunc(g.bystanders, func(e acl.Edit) bool { return now.Direct.Has(e.Entry) || now.Fixed.Has(e.Entry) })
+	if len(lost) == 0 {
 		return nil
 	}
-	if !mayHaveLanded {
-		return written
-	}
-	return errors.Join(errors.New("the write was sent but could not be read back"), err)
+	return fmt.Errorf("more is gone than the plan took away: %s; unless someone else revoked that meanwhile, grant it again", g.item.Unmet(lost))
 }
 
-func (g *goal) noteRefused(mayHaveLanded bool) {
+func (g *goal) noteRefused(written error) {
 	for _, c := range g.batch {
-		if sent, ok := g.sent[c]; ok && !mayHaveLanded && c.Outcome != plan.Done {
+		if sent, ok := g.sent[c]; ok && !mayHaveLanded(written) && c.Outcome != plan.Done {
 			g.refused = append(g.refused, sent)
 		}
 	}

@@ -1,8 +1,10 @@
 package reconcile
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"fmt"
+	"strings"
 
 	"aclctl/pkg/acl"
 	"aclctl/pkg/reconcile/plan"
@@ -48,52 +50,79 @@ func (t *task) follow(ctx context.Context, calls []string) error {
 	r.steps = ordered.Steps(r.start, target, calls)
 
 	var written error
-	reached, announced := -1, false
+	// reached is the furthest step that a read has shown, and aimed the one
+	// that the last write should have led to.
+	reached, aimed := -1, 0
 	for round := 0; ; round++ {
 		at := r.locate(now.Direct)
+		if at > reached {
+			reached, round, written = at, 0, nil
+			t.markPlaced(now.Direct)
+		}
 		switch {
 		case at == len(r.steps):
 			return nil
-		case at > reached:
-			reached, round = at, 0
-		case written != nil && !errors.Is(written, acl.ErrTransient):
+		case !mayHaveLanded(written):
 			return written
+		case at < 0 && round > 2 && aimed == 0:
+			return changedSincePlan(t.item.Differences(acl.Snapshot{Direct: r.start}, now))
 		case at < 0 && round > 2:
-			return changedSincePlan(t.item.Differences(acl.Snapshot{Direct: r.before(max(reached, 0))}, now))
-		case round == maxRounds:
+			return fmt.Errorf("stopped part-way, because someone else changed the list or the service did not keep a write: %s; plan again",
+				t.item.Differences(acl.Snapshot{Direct: r.before(aimed)}, now))
+		case round == 2*maxRounds-1:
 			return notKept(written, t.item.Unmet(ordered.Edits(now.Direct, target)))
-		default:
-			if err := t.wait(ctx, max(round-1, 0)); err != nil {
+		}
+		// A read that lies behind the route, or off it, may be stale. Waits and
+		// writes take turns, so that each write follows straight on a read.
+		if at < 0 || at < reached || round%2 == 1 {
+			if err := t.wait(ctx, round/2); err != nil {
 				return err
 			}
-		}
-		// A read that lies behind the route, or off it, may be stale: read again.
-		if at >= 0 && at == reached {
-			if !announced {
+		} else {
+			if aimed == 0 {
 				if err := t.journal.Sending(t.item, t.edits()); err != nil {
 					return err
 				}
-				announced = true
 			}
-			written = t.writeRun(ctx, now, r.steps[at:])
+			var sent int
+			sent, written = t.writeRun(ctx, now, r.steps[at:])
+			aimed = at + sent
 		}
 		if now, err = t.readBack(ctx); err != nil {
-			return err
+			if aimed < len(r.steps) {
+				return cmp.Or(written, err)
+			}
+			return t.unreadable(err, written)
 		}
 	}
 }
 
-// writeRun takes one step, or all the appends that come next, which need no
-// ids and reach only calls that no rule above them matches.
-func (t *task) writeRun(ctx context.Context, now acl.Snapshot, steps []acl.Step) error {
-	appends := func(s acl.Step) bool { return s.Edits[0].Op == acl.Add }
-	for i, step := range steps {
-		if i > 0 && (!appends(steps[0]) || !appends(step)) {
-			break
-		}
-		if err := t.Write(ctx, t.part, now, step); err != nil {
-			return err
+// markPlaced gives the changes that a list on its way already shows their outcome.
+func (t *task) markPlaced(now acl.State) {
+	unmet := map[string]bool{}
+	for _, e := range ordered.Edits(now, t.item.Order.Target) {
+		unmet[strings.ToLower(e.Subject)] = true
+	}
+	for _, c := range t.batch {
+		// A rule's place depends on all the others.
+		if c.Op != acl.Move && !unmet[strings.ToLower(c.Subject)] {
+			c.Outcome = plan.Done
 		}
 	}
-	return nil
+}
+
+// writeRun takes one step, or the appends of one verdict that come next, and
+// counts those sent. Appends need no ids, and if the service loses one of them,
+// no call gets the other verdict.
+func (t *task) writeRun(ctx context.Context, now acl.Snapshot, steps []acl.Step) (int, error) {
+	first := steps[0].Edits[0]
+	for i, step := range steps {
+		if e := step.Edits[0]; i > 0 && (first.Op != acl.Add || e.Op != acl.Add || e.Value != first.Value) {
+			return i, nil
+		}
+		if err := t.Write(ctx, t.part, now, step); err != nil {
+			return i + 1, err
+		}
+	}
+	return len(steps), nil
 }

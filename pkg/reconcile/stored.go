@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"aclctl/pkg/acl"
 	"aclctl/pkg/reconcile/plan"
@@ -20,7 +21,8 @@ func (e *Engine) reopen(ctx context.Context, p *plan.Plan) error {
 			return c.err
 		}
 		if c.Service.Service != stored.Service {
-			return fmt.Errorf("wrong service: this was made for %s at %s, but the credentials lead to %s", stored.Service, stored.Host, c.Service.Service)
+			return acl.Classify(acl.ErrWrongHost, fmt.Errorf("wrong service: this was made for %s at %s, but the credentials lead to %s; use those that it was made with",
+				stored.Service, stored.Host, c.Service.Service))
 		}
 		p.Services[i] = c.Service
 		for _, it := range p.Items {
@@ -29,6 +31,8 @@ func (e *Engine) reopen(ctx context.Context, p *plan.Plan) error {
 			}
 		}
 	}
+	// Logins that differed only in their pin are one now.
+	p.Services = slices.Compact(p.Services)
 	return nil
 }
 
@@ -57,6 +61,8 @@ func (e *Engine) Refresh(ctx context.Context, p *plan.Plan) error {
 			err = nil
 		case it.Missing:
 			how = "it exists now"
+		case errors.Is(err, acl.ErrNotFound):
+			how, err = "it no longer exists", nil
 		}
 		if err == nil && it.Order != nil {
 			var calls []string
@@ -84,6 +90,7 @@ func (e *Engine) Undo(ctx context.Context, p *plan.Plan, pasts map[*plan.Item]pl
 	items := p.Items
 	snapshots, errs := e.readStored(ctx, items)
 	p.Items = nil
+	doubt := newDoubts(nil, nil)
 	for i, it := range items {
 		calls, err := e.calls(ctx, it)
 		switch err = errors.Join(errs[i], err); {
@@ -92,6 +99,12 @@ func (e *Engine) Undo(ctx context.Context, p *plan.Plan, pasts map[*plan.Item]pl
 			p.Notices = append(p.Notices, it.Finding("cannot-undo", acl.Pos{}, "cannot be undone: it no longer exists"))
 		case err != nil:
 			p.Errors = append(p.Errors, failure(err, it.Pos, it.Label()))
+			// What the apply took here cannot be given back, so its holders keep the rest.
+			for _, e := range pasts[it].Sent {
+				if c := (plan.Change{Edit: e}); it.Takes(c) {
+					doubt.principals[plan.Party{Backend: it.Backend, Name: it.Loser(c)}] = true
+				}
+			}
 		default:
 			it.Live, p.Items = snapshots[i], append(p.Items, it)
 			p.Notices = append(p.Notices, it.Undo(pasts[it], calls)...)
@@ -100,7 +113,7 @@ func (e *Engine) Undo(ctx context.Context, p *plan.Plan, pasts map[*plan.Item]pl
 			}
 		}
 	}
-	e.vet(ctx, p, newDoubts(nil, nil))
+	e.vet(ctx, p, doubt)
 	return ctx.Err()
 }
 
@@ -110,7 +123,7 @@ func (e *Engine) locate(ctx context.Context, it *plan.Item) error {
 		return nil
 	}
 	found, err := e.Backend(it.Service).Find(ctx, acl.Selector{Kind: it.Of, Name: acl.Escape(it.Name), Type: it.Type})
-	if err == nil {
+	if err == nil && len(found) == 1 {
 		it.Object = found[0]
 	}
 	return err

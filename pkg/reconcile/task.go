@@ -36,7 +36,8 @@ type task struct {
 func (t *task) dropHeld() {
 	isHeld := func(c *plan.Change) bool { return c.Held != "" }
 	held := slices.IndexFunc(t.batch, isHeld)
-	if held >= 0 && (t.item.Order != nil || t.phase == plan.Transferring) {
+	transfers := slices.ContainsFunc(t.batch, func(c *plan.Change) bool { return c.Op == acl.Transfer })
+	if held >= 0 && (t.item.Order != nil || transfers) {
 		for _, c := range t.batch {
 			c.Held = t.batch[held].Held
 		}
@@ -47,6 +48,10 @@ func (t *task) dropHeld() {
 // conclude gives the changes that no read has confirmed their outcome.
 func (t *task) conclude(ctx context.Context) {
 	cancelled := ctx.Err() != nil && errors.Is(t.err, ctx.Err())
+	if cancelled && !slices.ContainsFunc(t.batch, func(c *plan.Change) bool { return c.Outcome != plan.Done }) {
+		t.err = errors.New("the run was interrupted before a read of the whole list agreed; plan again")
+		return
+	}
 	for _, c := range t.batch {
 		switch {
 		case t.err == nil:
@@ -98,9 +103,7 @@ func (t *task) create(ctx context.Context) error {
 		made, err := t.Backend.(acl.Creator).Create(ctx, t.item.Object, first)
 		if err == nil {
 			t.part.Object = made
-			if _, err = t.readBack(ctx); errors.Is(err, acl.ErrNotFound) {
-				err = acl.Classify(acl.ErrTransient, errors.New("the service acknowledged its creation but did not keep it"))
-			}
+			err = t.confirmCreation(ctx)
 		}
 		if !errors.Is(err, acl.ErrTransient) || round == maxRounds-1 {
 			return err
@@ -110,6 +113,38 @@ func (t *task) create(ctx context.Context) error {
 		}
 	}
 }
+
+// confirmCreation also confirms the rules that came in the same request.
+func (t *task) confirmCreation(ctx context.Context) error {
+	now, err := t.readBack(ctx)
+	if errors.Is(err, acl.ErrNotFound) {
+		return acl.Classify(acl.ErrTransient, errors.New("the service acknowledged its creation but did not keep it"))
+	}
+	if err == nil && t.item.Order != nil && plan.SameRules(now.Direct, t.item.Order.Target) {
+		for i := range t.item.Changes {
+			t.item.Changes[i].Outcome = plan.Done
+		}
+	}
+	return err
+}
+
+// unreadable judges a failed read-back. After the caller has given up its own
+// access, the service's refusal is the confirmation.
+func (t *task) unreadable(err, written error) error {
+	switch {
+	case !mayHaveLanded(written):
+		return written
+	case t.takesFromCaller() && errors.Is(err, acl.ErrDenied):
+		return nil
+	}
+	return fmt.Errorf("the write was sent but could not be read back: %w", err)
+}
+
+func (t *task) takesFromCaller() bool {
+	return slices.ContainsFunc(t.batch, func(c *plan.Change) bool { return t.item.TakesFromCaller(*c) })
+}
+
+func mayHaveLanded(written error) bool { return written == nil || errors.Is(written, acl.ErrTransient) }
 
 func changedSincePlan(how string) error {
 	return acl.Classify(errChanged, fmt.Errorf("left as it is, because it changed since the plan: %s; plan again", how))

@@ -15,13 +15,16 @@ type Phase int
 const (
 	Creating Phase = iota
 	Adding
-	// Swapping is for what gives and takes at once.
+	// Unlinking ends the memberships with which those of Relinking would have
+	// closed a cycle.
+	Unlinking
+	Relinking
+	// Swapping is for what gives and takes at once, such as a transfer.
 	Swapping
 	Removing
-	// Transferring comes late, because it can cost the caller its authority.
+	// Transferring is for what the caller owns, on which its authority may rest.
 	Transferring
-	// Finishing is for removals from new owners, and for memberships that
-	// would have closed a cycle.
+	// Finishing is for removals from those who became owners only then.
 	Finishing
 	// Leaving is for what takes from the caller.
 	Leaving
@@ -44,24 +47,28 @@ func (it *Item) Party(principal string) Party {
 // Schedule gives every change its phase, and returns the waves in order.
 func (p *Plan) Schedule() []Wave {
 	changed := p.Changed()
-	newOwners := map[Party]bool{}
+	lateOwners := map[Party]bool{}
+	members := p.memberships(func(*Item, acl.Entry) bool { return true })
 	for _, it := range changed {
-		if t, ok := it.transfer(); ok {
-			newOwners[it.Party(t.Subject)] = true
+		for _, c := range it.Changes {
+			if c.Op == acl.Transfer && it.TakesFromCaller(c) {
+				lateOwners[it.Party(c.Subject)] = true
+			} else if role := it.Party(it.Holder()); c.Op == acl.Add && it.Spec.OfMembers() {
+				members[role] = append(members[role], it.Party(c.Subject))
+			}
 		}
 	}
-	members := p.memberships(func(*Item, acl.Entry) bool { return true })
 	type turn struct {
 		phase Phase
 		depth int
 	}
 	waves := map[turn][]*Item{}
 	for _, it := range changed {
-		transfer, _ := it.transfer()
+		transfer := it.transfer()
 		for i, c := range it.Changes {
-			phase := it.phase(c, transfer, newOwners)
-			if c.Op == acl.Add && it.Spec.OfMembers() && members.reaches(it.Party(c.Subject), it.Party(it.Holder())) {
-				phase = Finishing
+			phase := it.phase(c, transfer, lateOwners)
+			if c.Value == acl.Member && it.Spec.OfMembers() && members.reaches(it.Party(c.Subject), it.Party(it.Holder())) {
+				phase = map[acl.Op]Phase{acl.Remove: Unlinking, acl.Add: Relinking}[c.Op]
 			}
 			it.Changes[i].Phase = phase
 			t := turn{phase: phase}
@@ -90,34 +97,41 @@ func (p *Plan) Schedule() []Wave {
 	return result
 }
 
-func (it *Item) transfer() (Change, bool) {
+// transfer returns the item's change of owner, or the zero Change.
+func (it *Item) transfer() Change {
 	for _, c := range it.Changes {
 		if c.Op == acl.Transfer {
-			return c, true
+			return c
 		}
 	}
-	return Change{}, false
+	return Change{}
 }
 
-func (it *Item) phase(c, transfer Change, newOwners map[Party]bool) Phase {
+// withTransfer reports whether the change can only be written together with the
+// item's transfer. A list that holds its owner has room for one entry of the old
+// owner and one of the new, and takes no write while it has no owner.
+func (it *Item) withTransfer(c, transfer Change) bool {
+	if transfer.Op != acl.Transfer || it.Of.Ownership != acl.OwnerEntry {
+		return c.Op == acl.Transfer
+	}
+	return c.Subject == transfer.Subject || c.Subject == transfer.From || (transfer.From == "" && !it.Takes(c))
+}
+
+func (it *Item) phase(c, transfer Change, lateOwners map[Party]bool) Phase {
 	switch {
 	case c.Op == acl.Create:
 		return Creating
-	case c.Op == acl.Transfer:
+	case it.withTransfer(c, transfer) && it.TakesFromCaller(transfer):
 		return Transferring
-	case it.Of.Ownership == acl.OwnerEntry && (c.Subject == transfer.Subject || c.Subject == transfer.From):
-		// The list has room for one entry of each, so these go in one write.
-		return Transferring
-	case it.Of.Ownership == acl.OwnerEntry && transfer.Op == acl.Transfer && transfer.From == "":
-		// A list that must hold an owner takes no write until it has one.
-		return Transferring
+	case it.withTransfer(c, transfer):
+		return Swapping
 	case !it.Takes(c):
 		return Adding
 	case it.TakesFromCaller(c):
 		return Leaving
 	case it.Gives(c):
 		return Swapping
-	case newOwners[it.Party(it.Loser(c))]:
+	case lateOwners[it.Party(it.Loser(c))]:
 		return Finishing
 	}
 	return Removing

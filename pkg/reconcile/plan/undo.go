@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"aclctl/pkg/acl"
@@ -51,11 +52,15 @@ func (d *decision) undoEdits(sent []acl.Edit) {
 	seen := *it
 	seen.Live.Direct = nil
 	owner := it.Live.Owner
+	removed := map[acl.Entry]bool{}
 	for _, e := range sent {
-		if e.Op == acl.Add {
+		switch {
+		case e.Op == acl.Add:
 			seen.Live.Direct = append(seen.Live.Direct, e.Entry)
-		} else if e.Op == acl.Transfer && e.Subject == owner {
-			owner = e.From
+		case e.Op == acl.Remove:
+			removed[e.Entry] = true
+		case e.Op == acl.Transfer && e.Subject == owner:
+			owner = cmp.Or(e.From, owner)
 		}
 	}
 	seen.Live.Direct = seen.Live.Direct.Sorted()
@@ -73,6 +78,8 @@ func (d *decision) undoEdits(sent []acl.Edit) {
 			d.notice("changed-since", acl.Pos{}, "left alone, since it changed after the apply: %v", err)
 		case needed && rest != back:
 			d.notice("changed-since", acl.Pos{}, "left alone, since the level of %q changed after the apply", e.Subject)
+		case needed && back.Op == acl.Add && it.lostBase(back.Entry, removed):
+			d.notice("changed-since", acl.Pos{}, "left alone, since more was revoked on %s after the apply", e.Subject)
 		case needed && ownerInList && back.Op == acl.Remove:
 			d.change(back, Absorbed, acl.Pos{})
 		case needed && !ownerInList:
@@ -80,6 +87,15 @@ func (d *decision) undoEdits(sent []acl.Edit) {
 		}
 	}
 	sortChanges(d.changes)
+}
+
+// lostBase reports whether what e requires is gone, and not by these removals.
+func (it *Item) lostBase(e acl.Entry, removed map[acl.Entry]bool) bool {
+	if it.Spec.Requires == nil {
+		return false
+	}
+	base, ok := it.Spec.Requires(e)
+	return ok && !removed[base] && !it.Live.Direct.Has(base) && !it.Live.Fixed.Has(base)
 }
 
 func inverse(e acl.Edit) acl.Edit {
