@@ -26,7 +26,10 @@ const (
 	LostReply   // the service acts, then the connection drops
 	LostTimeout // the service acts, then a 504 comes back
 	Stale       // a read repeats the last reply that it got while hooks were set
-	faultCount
+	// Flaky gives only the faults above, which pass.
+	passingFaults
+
+	Rejected // a gateway answers 400, which no client tries again
 )
 
 var faultStatus = map[Fault]int{
@@ -47,7 +50,7 @@ func Flaky(seed uint64, share float64) func(Call) Fault {
 		if random.Float64() >= share {
 			return None
 		}
-		return Fault(1 + random.IntN(int(faultCount)-1))
+		return Fault(1 + random.IntN(int(passingFaults)-1))
 	}
 }
 
@@ -65,6 +68,9 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, call Call, hooks
 		panic(http.ErrAbortHandler)
 	case HTMLPage:
 		page(w, http.StatusBadGateway)
+		return
+	case Rejected:
+		page(w, http.StatusBadRequest)
 		return
 	case HTMLSuccess:
 		page(w, http.StatusOK)

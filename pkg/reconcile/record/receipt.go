@@ -1,8 +1,8 @@
 package record
 
 import (
+	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -12,8 +12,6 @@ import (
 	"aclctl/pkg/acl"
 	"aclctl/pkg/reconcile/plan"
 )
-
-const receiptType = "receipt"
 
 // An event is one line of a receipt after the first. Lines are only appended,
 // so a killed run leaves a receipt that is true as far as it goes.
@@ -40,7 +38,11 @@ type File interface {
 type Receipt struct {
 	file  File
 	index map[*plan.Item]int
-	mu    sync.Mutex
+
+	mu sync.Mutex
+	// broken is the first failure. A line after a torn one could not be read,
+	// and a flush that failed may have dropped what it held.
+	broken error
 }
 
 // NewReceipt writes and flushes each object's state before and the state intended.
@@ -49,9 +51,12 @@ func NewReceipt(file File, p *plan.Plan, now time.Time) (*Receipt, error) {
 	for i, it := range p.Changed() {
 		r.index[it] = i
 	}
-	doc := encode(receiptType, p)
-	doc.Time = now.UTC().Format(time.RFC3339)
-	if err := json.NewEncoder(file).Encode(doc); err != nil {
+	sealed, err := seal(receiptType, encode(p))
+	if err != nil {
+		return nil, err
+	}
+	sealed.Time = now.UTC().Format(time.RFC3339)
+	if err := json.NewEncoder(file).Encode(sealed); err != nil {
 		return nil, err
 	}
 	return r, file.Sync()
@@ -59,7 +64,12 @@ func NewReceipt(file File, p *plan.Plan, now time.Time) (*Receipt, error) {
 
 // Sending flushes that the edits may land.
 func (r *Receipt) Sending(it *plan.Item, edits []acl.Edit) error {
-	return unwritable(errors.Join(r.append(event{Object: r.index[it], Sending: edits}), r.file.Sync()))
+	if err := r.append(event{Object: r.index[it], Sending: edits}); err != nil {
+		return err
+	}
+	// Outside the lock, flushes that overlap share the disk's work.
+	err := r.file.Sync()
+	return r.unlessBroken(func() error { return err })
 }
 
 // Settled records outcomes. Rollback is right without them, so it does not flush.
@@ -68,61 +78,74 @@ func (r *Receipt) Settled(it *plan.Item, changes []plan.Change, refused []acl.Ed
 	for _, c := range changes {
 		e.Outcomes = append(e.Outcomes, outcome{c.Edit, c.Outcome})
 	}
-	return unwritable(r.append(e))
-}
-
-func unwritable(err error) error {
-	if err != nil {
-		return fmt.Errorf("cannot write the receipt: %w", err)
-	}
-	return nil
+	return r.append(e)
 }
 
 func (r *Receipt) append(e event) error {
+	return r.unlessBroken(func() error { return json.NewEncoder(r.file).Encode(e) })
+}
+
+func (r *Receipt) unlessBroken(do func() error) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return json.NewEncoder(r.file).Encode(e)
+	if r.broken == nil {
+		if err := do(); err != nil {
+			r.broken = fmt.Errorf("cannot write the receipt, so no further write is made: %w", err)
+		}
+	}
+	return r.broken
 }
 
 // ReadReceipt returns the lists that an apply began to write, without changes,
 // and what it did to each.
 func ReadReceipt(r io.Reader, drivers acl.Drivers) (*plan.Plan, map[*plan.Item]plan.Past, error) {
 	decoder := json.NewDecoder(r)
-	var doc document
-	if err := decoder.Decode(&doc); err != nil {
-		return nil, nil, fmt.Errorf("this is not a receipt (%w); `apply` writes them to .aclctl/receipts/", err)
-	}
-	p, err := doc.decode(receiptType, drivers)
+	doc, err := open(decoder, receiptType)
 	if err != nil {
 		return nil, nil, err
 	}
-	sent, err := readEvents(decoder, len(p.Items))
+	p, err := doc.decode(drivers)
+	if err != nil {
+		return nil, nil, err
+	}
+	rest, err := io.ReadAll(io.MultiReader(decoder.Buffered(), r))
+	if err != nil {
+		return nil, nil, err
+	}
+	sent, err := readEvents(rest, p.Items)
 	if err != nil {
 		return nil, nil, damaged(err)
 	}
 	pasts := map[*plan.Item]plan.Past{}
+	written := map[*plan.Service]bool{}
 	for i, it := range p.Items {
 		if len(sent[i]) > 0 {
 			pasts[it] = plan.Past{Before: doc.Objects[i].Before.Entries, Intended: doc.Objects[i].Intended.Entries, Sent: sent[i]}
+			written[it.Service] = true
 		}
 		it.Changes, it.Order, it.Mode, it.Via = nil, nil, "", ""
 	}
 	p.Items = slices.DeleteFunc(p.Items, func(it *plan.Item) bool { return pasts[it].Sent == nil })
+	// A service that got no write needs no credentials.
+	p.Services = slices.DeleteFunc(p.Services, func(s *plan.Service) bool { return !written[s] })
 	return p, pasts, nil
 }
 
-func readEvents(decoder *json.Decoder, objects int) ([][]acl.Edit, error) {
-	sent := make([][]acl.Edit, objects)
-	for {
+// readEvents gives, for each item, the edits that may have landed.
+func readEvents(text []byte, items []*plan.Item) ([][]acl.Edit, error) {
+	sent := make([][]acl.Edit, len(items))
+	number := 0
+	for line := range bytes.Lines(text) {
+		number++
 		var e event
-		// A line cut short was never flushed, so nothing was sent after it.
-		if err := decoder.Decode(&e); errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		switch err := json.Unmarshal(line, &e); {
+		case len(bytes.TrimSpace(line)) == 0:
+			continue
+		case err != nil && !bytes.HasSuffix(line, []byte("\n")):
+			// A last line cut short was never flushed, so nothing was sent after it.
 			return sent, nil
-		} else if err != nil {
-			return nil, err
-		}
-		if e.Object < 0 || e.Object >= objects {
-			return nil, fmt.Errorf("it has no object %d", e.Object)
+		case err != nil || e.Object < 0 || e.Object >= len(items) || !planned(items[e.Object], e.Sending):
+			return nil, fmt.Errorf("line %d is not a record of this apply", number)
 		}
 		refused := map[acl.Edit]bool{}
 		for _, edit := range e.Refused {
@@ -130,4 +153,21 @@ func readEvents(decoder *json.Decoder, objects int) ([][]acl.Edit, error) {
 		}
 		sent[e.Object] = slices.DeleteFunc(append(sent[e.Object], e.Sending...), func(edit acl.Edit) bool { return refused[edit] })
 	}
+	return sent, nil
+}
+
+// planned reports whether the edits are among the item's. A level may have been
+// raised from another than the one that the plan saw.
+func planned(it *plan.Item, edits []acl.Edit) bool {
+	key := func(e acl.Edit) acl.Edit {
+		if it.Spec.Shape == acl.Ranked && e.Op == acl.Change {
+			e.Op, e.From = acl.Add, ""
+		}
+		return e
+	}
+	approved := map[acl.Edit]bool{}
+	for _, c := range it.Changes {
+		approved[key(c.Edit)] = true
+	}
+	return !slices.ContainsFunc(edits, func(e acl.Edit) bool { return !approved[key(e)] })
 }

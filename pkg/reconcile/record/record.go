@@ -6,22 +6,17 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"aclctl/pkg/acl"
 	"aclctl/pkg/reconcile/plan"
 	"aclctl/pkg/reconcile/plan/ordered"
 )
 
-// format is the version of both files.
-const format = 1
-
-// A document is a saved plan, or the first line of a receipt.
+// A document is the content of a saved plan, or of the first line of a receipt.
 type document struct {
-	Format   int       `json:"format"`
-	Type     string    `json:"type"`
-	Time     string    `json:"time,omitempty"`
-	Services []service `json:"services"`
-	Objects  []object  `json:"objects"`
+	Services []service
+	Objects  []object
 }
 
 type service struct {
@@ -48,8 +43,8 @@ type state struct {
 	Owner   string    `json:"owner,omitempty"`
 }
 
-func encode(fileType string, p *plan.Plan) document {
-	doc := document{Format: format, Type: fileType, Services: []service{}, Objects: []object{}}
+func encode(p *plan.Plan) document {
+	doc := document{Services: []service{}, Objects: []object{}}
 	for _, s := range p.Services {
 		doc.Services = append(doc.Services, service{s.Login.Backend, s.Login.Profile, s.Host, s.Service})
 	}
@@ -65,20 +60,15 @@ func encode(fileType string, p *plan.Plan) document {
 	return doc
 }
 
-func (doc document) decode(fileType string, drivers acl.Drivers) (*plan.Plan, error) {
-	switch {
-	case doc.Type != fileType && (doc.Type == planType || doc.Type == receiptType):
-		return nil, fmt.Errorf("this is a %s, not a %s", doc.Type, fileType)
-	case doc.Type != fileType:
-		return nil, fmt.Errorf("this is not a %s of aclctl; `plan --out` saves a plan, and `apply` writes a receipt", fileType)
-	case doc.Format != format:
-		return nil, fmt.Errorf("this %s has format %d, and this aclctl reads format %d; use the release that wrote it, or a later one", fileType, doc.Format, format)
-	}
+func (doc document) decode(drivers acl.Drivers) (*plan.Plan, error) {
 	p := &plan.Plan{}
 	for _, s := range doc.Services {
 		driver := drivers.Named(s.Backend)
-		if driver == nil || s.Host == "" {
-			return nil, damaged(fmt.Errorf("it names the unknown service %q", s.Backend))
+		if driver == nil {
+			return nil, fmt.Errorf("it names the unknown backend %q; %s", s.Backend, upgrade)
+		}
+		if s.Host == "" {
+			return nil, damaged(fmt.Errorf("it names no host for %s", s.Backend))
 		}
 		p.Services = append(p.Services, &plan.Service{
 			Login: acl.Login{Backend: s.Backend, Profile: s.Profile}, Driver: driver, Session: acl.Session{Host: s.Host, Service: s.ID},
@@ -87,18 +77,16 @@ func (doc document) decode(fileType string, drivers acl.Drivers) (*plan.Plan, er
 	for _, o := range doc.Objects {
 		it, err := o.decode(p.Services)
 		if err != nil {
-			return nil, damaged(fmt.Errorf("%s: %w", o.Label(), err))
+			return nil, fmt.Errorf("%s: %w", o.Label(), err)
 		}
 		p.Items = append(p.Items, it)
 	}
 	return p, nil
 }
 
-func damaged(err error) error { return fmt.Errorf("the file is damaged or was edited: %w", err) }
-
 func (o object) decode(services []*plan.Service) (*plan.Item, error) {
 	if o.Service < 0 || o.Service >= len(services) || services[o.Service].Driver.Name != o.Backend {
-		return nil, errors.New("it has no service")
+		return nil, damaged(errors.New("it has no service"))
 	}
 	it := &plan.Item{
 		Part: o.Part, Service: services[o.Service], Pos: o.Pos, Mode: o.Mode, Via: o.Via,
@@ -108,21 +96,44 @@ func (o object) decode(services []*plan.Service) (*plan.Item, error) {
 		it.Spec = it.Of.List(o.List)
 	}
 	if it.Spec == nil {
-		return nil, errors.New("its kind is unknown")
+		return nil, errors.New("its kind is unknown; " + upgrade)
 	}
-	edits := slices.DeleteFunc(it.Edits(), func(e acl.Edit) bool { return e.Op == acl.Create && it.Of.Creatable })
-	agree := false
+	if !o.coherent(it) {
+		return nil, damaged(errors.New("its changes do not lead to its intended state"))
+	}
 	if it.Spec.Shape == acl.Ordered {
 		it.Aim(o.Intended.Entries, nil)
-		agree = slices.Equal(edits, ordered.Edits(o.Before.Entries, o.Intended.Entries))
-	} else {
-		step := plan.Advance(it.Live, edits)
-		agree = slices.Equal(step.After, o.Intended.Entries) && step.Owner == o.Intended.Owner && !slices.ContainsFunc(edits, func(e acl.Edit) bool {
-			return !slices.Contains([]acl.Op{acl.Add, acl.Remove, acl.Change, acl.Transfer}, e.Op)
-		})
-	}
-	if !agree {
-		return nil, errors.New("its changes do not lead to its intended state")
 	}
 	return it, nil
+}
+
+// coherent reports whether the changes, which are what people and the guards
+// see, are all that lies between the two states.
+func (o object) coherent(it *plan.Item) bool {
+	edits := slices.DeleteFunc(it.Edits(), func(e acl.Edit) bool { return e.Op == acl.Create && it.Missing && it.Of.Creatable })
+	absorbsOther := func(c plan.Change) bool {
+		return c.Reason == plan.Absorbed && (it.Of.Ownership != acl.OwnerEntry || c.Subject != o.Intended.Owner)
+	}
+	if slices.ContainsFunc(it.Changes, absorbsOther) {
+		return false
+	}
+	if it.Spec.Shape == acl.Ordered {
+		return distinctRules(o.Before.Entries) && distinctRules(o.Intended.Entries) &&
+			slices.Equal(edits, ordered.Edits(o.Before.Entries, o.Intended.Entries))
+	}
+	unfit := func(e acl.Edit) bool {
+		fits := e.Op == acl.Add || e.Op == acl.Remove ||
+			(e.Op == acl.Change && it.Spec.Shape == acl.Ranked) || (e.Op == acl.Transfer && it.Of.Ownership != acl.NoOwner)
+		return !fits
+	}
+	step := plan.Advance(it.Live, edits)
+	return !slices.ContainsFunc(edits, unfit) && slices.Equal(step.After, o.Intended.Entries) && step.Owner == o.Intended.Owner
+}
+
+func distinctRules(rules acl.State) bool {
+	seen := map[string]bool{}
+	for _, e := range rules {
+		seen[strings.ToLower(e.Subject)] = true
+	}
+	return len(seen) == len(rules)
 }

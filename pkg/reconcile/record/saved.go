@@ -2,27 +2,33 @@ package record
 
 import (
 	"encoding/json"
-	"fmt"
+	"errors"
 	"io"
 
 	"aclctl/pkg/acl"
 	"aclctl/pkg/reconcile/plan"
 )
 
-const planType = "saved plan"
-
 // WritePlan saves a plan's changes, with the state that each was planned from.
 func WritePlan(w io.Writer, p *plan.Plan) error {
+	sealed, err := seal(planType, encode(p))
+	if err != nil {
+		return err
+	}
 	encoder := json.NewEncoder(w)
 	encoder.SetIndent("", "  ")
-	return encoder.Encode(encode(planType, p))
+	return encoder.Encode(sealed)
 }
 
 // ReadPlan reads what WritePlan wrote. Its services are not open.
 func ReadPlan(r io.Reader, drivers acl.Drivers) (*plan.Plan, error) {
-	var doc document
-	if err := json.NewDecoder(r).Decode(&doc); err != nil {
-		return nil, fmt.Errorf("this is not a whole saved plan (%w); make one with `plan --out`", err)
+	decoder := json.NewDecoder(r)
+	doc, err := open(decoder, planType)
+	if err != nil {
+		return nil, err
 	}
-	return doc.decode(planType, drivers)
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return nil, damaged(errors.New("text follows the plan"))
+	}
+	return doc.decode(drivers)
 }

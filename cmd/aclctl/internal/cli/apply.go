@@ -2,11 +2,18 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
+	"aclctl/pkg/acl"
+	"aclctl/pkg/reconcile"
+	"aclctl/pkg/reconcile/plan"
 	"aclctl/pkg/reconcile/record"
 	"aclctl/pkg/spec"
 )
@@ -38,7 +45,7 @@ it takes access away.`,
 			if len(args) > 0 {
 				return fmt.Errorf("a saved plan is applied as it is; pass %s to `plan --out`", args[0])
 			}
-			return a.runSaved(cmd.Context(), f, saved)
+			return a.runStored(cmd.Context(), f.specFlags, f.runFlags, saved, a.refresh)
 		},
 	}
 	a.addPlanFlags(cmd, &f)
@@ -46,32 +53,47 @@ it takes access away.`,
 	return cmd
 }
 
-func (a *app) runSaved(ctx context.Context, f planFlags, name string) error {
+// A reviver makes a live plan of a saved plan or a receipt.
+type reviver func(context.Context, *reconcile.Engine, io.Reader) (*plan.Plan, error)
+
+func (a *app) refresh(ctx context.Context, engine *reconcile.Engine, saved io.Reader) (*plan.Plan, error) {
+	p, err := record.ReadPlan(saved, a.drivers)
+	if err != nil {
+		return nil, err
+	}
+	return p, engine.Refresh(ctx, p)
+}
+
+// runStored takes the plan from a file, and only the guards from the repository.
+func (a *app) runStored(ctx context.Context, source specFlags, f runFlags, name string, revive reviver) error {
 	engine, err := a.engine(f.serviceFlags)
 	if err != nil {
 		return err
 	}
-	rules, err := spec.LoadRules(a.specRequest(f.specFlags, nil))
+	rules, err := spec.LoadRules(a.specRequest(source, nil))
 	if err != nil {
-		return err
+		return a.stopOffline(&plan.Plan{Errors: findingsOf(err)}, f.output)
 	}
 	file, err := os.Open(a.path(name))
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	p, err := record.ReadPlan(file, a.drivers)
-	if err == nil {
-		err = engine.Refresh(ctx, p)
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	if p.Invalid {
+	p, err := revive(ctx, engine, transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case err != nil:
+		finding := acl.Findingf("unusable-file", acl.Pos{File: name}, "%v", err)
+		if errors.Is(err, acl.ErrWrongHost) {
+			finding.Code = "wrong-host"
+		}
+		return a.stopOffline(&plan.Plan{Errors: acl.Findings{finding}}, f.output)
+	case p.Invalid:
 		return a.stopOffline(p, f.output)
 	}
 	if err := f.guard(p, rules); err != nil {
 		return err
 	}
-	return a.conclude(ctx, engine, p, f.runFlags)
+	return a.conclude(ctx, engine, p, f)
 }

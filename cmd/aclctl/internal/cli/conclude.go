@@ -16,7 +16,6 @@ import (
 	"aclctl/pkg/reconcile"
 	"aclctl/pkg/reconcile/guard"
 	"aclctl/pkg/reconcile/plan"
-	"aclctl/pkg/reconcile/record"
 )
 
 var planFormats = []string{"text", "json", "markdown"}
@@ -116,32 +115,39 @@ func (a *app) conclude(ctx context.Context, engine *reconcile.Engine, p *plan.Pl
 }
 
 func (a *app) write(ctx context.Context, engine *reconcile.Engine, p *plan.Plan, f runFlags) error {
-	if a.StdinTTY && !f.yes && p.TakesAway() {
-		if err := a.confirm(ctx, p, f.output); err != nil {
-			return err
+	var receipt *receiptFile
+	err := a.confirm(ctx, p, f)
+	if err == nil {
+		receipt, err = a.beginReceipt(p, f.receipt)
+	}
+	if err != nil {
+		if f.output != "text" {
+			return cmp.Or(a.print(p, nil, f.output), err)
 		}
+		return err
 	}
-	file, name, err := a.createReceipt(f.receipt)
-	if err != nil {
-		return fmt.Errorf("cannot write the receipt, so nothing was changed: %w; name another place with --receipt", err)
+	defer receipt.file.Close()
+	said := make(chan struct{})
+	stop := context.AfterFunc(ctx, func() {
+		defer close(said)
+		a.say("Interrupted: finishing the requests in flight. Interrupt again to stop at once; the receipt is %s.", receipt.name)
+	})
+	result := render.ResultOf(p, engine.Apply(ctx, p, receipt), receipt.name)
+	if !stop() {
+		<-said
 	}
-	defer file.Close()
-	receipt, err := record.NewReceipt(file, p, a.Now())
-	if err != nil {
-		return fmt.Errorf("cannot write the receipt, so nothing was changed: %w", err)
-	}
-	stop := context.AfterFunc(ctx, func() { a.say("Interrupted: finishing the requests in flight. Interrupt again to stop at once.") })
-	result := render.ResultOf(p, engine.Apply(ctx, p, receipt), name)
-	stop()
 	a.problems(result.Failures, nil)
-	if err := errors.Join(file.Sync(), a.print(p, result, f.output)); err != nil || result.Whole() {
+	if err := errors.Join(receipt.file.Sync(), a.print(p, result, f.output)); err != nil || result.Whole() {
 		return err
 	}
 	return exitError
 }
 
-func (a *app) confirm(ctx context.Context, p *plan.Plan, output string) error {
-	if output != "text" || !a.StdoutTTY {
+func (a *app) confirm(ctx context.Context, p *plan.Plan, f runFlags) error {
+	if !a.StdinTTY || f.yes || !p.TakesAway() {
+		return ctx.Err()
+	}
+	if f.output != "text" || !a.StdoutTTY {
 		if err := render.PlanText(a.Stderr, p, a.style(a.StderrTTY)); err != nil {
 			return err
 		}
@@ -154,6 +160,7 @@ func (a *app) confirm(ctx context.Context, p *plan.Plan, output string) error {
 	}()
 	select {
 	case <-ctx.Done():
+		fmt.Fprintln(a.Stderr)
 		return ctx.Err()
 	case answer := <-answers:
 		if answer == "y" || answer == "yes" {

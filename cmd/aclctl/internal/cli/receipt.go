@@ -6,9 +6,38 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"aclctl/pkg/reconcile/plan"
+	"aclctl/pkg/reconcile/record"
 )
 
 const receiptDir = ".aclctl/receipts/"
+
+// A receiptFile is a receipt, and where it is kept.
+type receiptFile struct {
+	*record.Receipt
+	file *os.File
+	name string
+}
+
+// beginReceipt returns once the plan is safely on disk.
+func (a *app) beginReceipt(p *plan.Plan, name string) (*receiptFile, error) {
+	file, name, err := a.createReceipt(name)
+	r := &receiptFile{file: file, name: name}
+	if err == nil {
+		if r.Receipt, err = record.NewReceipt(file, p, a.Now()); err != nil {
+			file.Close()
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot write the receipt, so nothing was changed: %w; name another place with --receipt", err)
+	}
+	// This makes the file's name outlast a power cut, where folders can be flushed.
+	if dir, err := os.Open(filepath.Dir(file.Name())); err == nil {
+		_ = errors.Join(dir.Sync(), dir.Close())
+	}
+	return r, nil
+}
 
 // createReceipt opens a new file, and never destroys an earlier receipt.
 func (a *app) createReceipt(name string) (*os.File, string, error) {

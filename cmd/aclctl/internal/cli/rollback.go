@@ -2,14 +2,14 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"os"
+	"io"
 
 	"github.com/spf13/cobra"
 
 	"aclctl/pkg/acl"
+	"aclctl/pkg/reconcile"
+	"aclctl/pkg/reconcile/plan"
 	"aclctl/pkg/reconcile/record"
-	"aclctl/pkg/spec"
 )
 
 func (a *app) rollbackCommand() *cobra.Command {
@@ -25,7 +25,9 @@ guards hold as for any plan. Nothing is written without --apply.`,
 		Example: `  aclctl rollback .aclctl/receipts/20270301T120000Z.jsonl
   aclctl rollback .aclctl/receipts/20270301T120000Z.jsonl --apply`,
 		Args: cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error { return a.runRollback(cmd.Context(), source, f, args[0]) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.runStored(cmd.Context(), source, f, args[0], a.undo)
+		},
 	}
 	source.addConfig(cmd)
 	a.addRunFlags(cmd, &f)
@@ -33,32 +35,16 @@ guards hold as for any plan. Nothing is written without --apply.`,
 	return cmd
 }
 
-func (a *app) runRollback(ctx context.Context, source specFlags, f runFlags, name string) error {
-	engine, err := a.engine(f.serviceFlags)
+func (a *app) undo(ctx context.Context, engine *reconcile.Engine, receipt io.Reader) (*plan.Plan, error) {
+	p, pasts, err := record.ReadReceipt(receipt, a.drivers)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	rules, err := spec.LoadRules(a.specRequest(source, nil))
-	if err != nil {
-		return err
-	}
-	file, err := os.Open(a.path(name))
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	p, pasts, err := record.ReadReceipt(file, a.drivers)
-	if err == nil {
-		err = engine.Undo(ctx, p, pasts)
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
+	if err := engine.Undo(ctx, p, pasts); err != nil {
+		return nil, err
 	}
 	if len(p.Changed()) > 0 {
 		p.Notices = append(p.Notices, acl.Findingf("spec-unchanged", acl.Pos{}, "the spec still says otherwise: revert it too, or the next apply makes these changes again"))
 	}
-	if err := f.guard(p, rules); err != nil {
-		return err
-	}
-	return a.conclude(ctx, engine, p, f)
+	return p, nil
 }
