@@ -71,6 +71,10 @@ func describe(it *plan.Item, c plan.Change) line {
 	if note := reasonNotes[c.Reason]; note != "" {
 		notes = append(notes, note)
 	}
+	if c.File != it.Pos.File && c.File != "" && c.Reason != plan.Withdrawn {
+		// The heading names another team's file.
+		notes = append(notes, "see "+c.File)
+	}
 	if c.Held != "" {
 		notes = append(notes, "held back: "+c.Held)
 	}
