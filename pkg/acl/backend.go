@@ -148,6 +148,12 @@ type Creator interface {
 	Create(ctx context.Context, o Object, first State) (Object, error)
 }
 
+// A HandleFinder gives the handles that cost requests beyond those of a read.
+type HandleFinder interface {
+	// FindHandle returns "" if the service will not say.
+	FindHandle(ctx context.Context, subject string) (string, error)
+}
+
 // A CallLister knows the names that the rules of an Ordered list match.
 type CallLister interface {
 	// Calls returns nil if the service will not say.

@@ -108,7 +108,7 @@ type List struct {
 	// Requires, if set, gives the entry without which e cannot be held.
 	Requires func(e Entry) (Entry, bool)
 	// Producers, if set, gives the entries that make the service create e by
-	// itself. The handle is the subject's, from the Snapshot.
+	// itself. The handle is the subject's. Without one, it gives all that might.
 	Producers func(e Entry, handle string) []Entry
 }
 

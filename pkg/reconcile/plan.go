@@ -81,6 +81,7 @@ func (e *Engine) decide(ctx context.Context, p *plan.Plan, o plan.Options, doubt
 	each(len(p.Items), func(i int) {
 		it := p.Items[i]
 		calls, err := e.calls(ctx, it)
+		err = errors.Join(err, e.findHandles(ctx, it, o.Now))
 		verdicts[i] = it.Decide(o, calls)
 		if err != nil {
 			verdicts[i].Errors = append(verdicts[i].Errors, failure(err, it.Pos, it.Label()))

@@ -93,7 +93,7 @@ func TestFutureGrantsProduceOnlyTheirOwnType(t *testing.T) {
 	a.Create("SCHEMA", "D.S")
 	a.MustExec("GRANT SELECT ON FUTURE VIEWS IN DATABASE D TO ROLE R")
 	a.Create("VIEW", "D.S.V")
-	handle := a.read("role:R", privilegesKey).Handles["table D.S.V"]
+	handle := must(a.open().(acl.HandleFinder).FindHandle(t.Context(), "table D.S.V"))
 	same(t, lines(producers(acl.Entry{Subject: "table D.S.V", Value: "SELECT"}, handle)),
 		"future views in database D=SELECT", "future views in schema D.S=SELECT")
 }

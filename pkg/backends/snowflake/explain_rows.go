@@ -13,7 +13,7 @@ import (
 )
 
 func (l *ledger) reading(holder principal) privilegeReading {
-	r := privilegeReading{reading: newReading(), backend: l.b, role: holder, futureTables: map[string]bool{}}
+	r := privilegeReading{reading: newReading(), backend: l.b, role: holder}
 	r.Handles = map[string]string{}
 	return r
 }

@@ -128,26 +128,6 @@ func index(t *objectType, in ident.Name, rows []sqlapi.Row) listing {
 	return all
 }
 
-// flagged pairs a column of SHOW OBJECTS with the type that it marks. A dynamic
-// Iceberg table is granted on as a dynamic one.
-var flagged = [][2]string{
-	{"is_dynamic", "DYNAMIC TABLE"}, {"is_iceberg", "ICEBERG TABLE"}, {"is_hybrid", "HYBRID TABLE"},
-	{"is_interactive", "INTERACTIVE TABLE"}, {"is_external", "EXTERNAL TABLE"}, {"is_event", "EVENT TABLE"},
-	{"is_materialized", "MATERIALIZED VIEW"},
-}
-
-func exactType(listed *objectType, row sqlapi.Row) *objectType {
-	if listed != tableType {
-		return listed
-	}
-	for _, flag := range flagged {
-		if row.Is(flag[0]) {
-			return typeShown(flag[1])
-		}
-	}
-	return cmp.Or(typeShown(row.Get("kind")), tableType)
-}
-
 func seek(items []item, leaf string) (int, bool) {
 	return slices.BinarySearchFunc(items, leaf, func(it item, leaf string) int { return strings.Compare(it.leaf, leaf) })
 }

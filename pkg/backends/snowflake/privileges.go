@@ -119,29 +119,3 @@ func requires(e acl.Entry) (acl.Entry, bool) {
 	}
 	return acl.Entry{}, false
 }
-
-// producers lists the future grants that would have made e. The handle is the
-// object's exact type.
-func producers(e acl.Entry, handle string) []acl.Entry {
-	s, name, err := parseSubject(e.Subject)
-	if err != nil || s.in != nil {
-		return nil
-	}
-	types := []*objectType{s.typ}
-	if exact := typeShown(handle); exact != nil {
-		types[0] = exact.granted()
-	} else if s.typ.tabular {
-		types = shownAsTable
-	}
-	var entries []acl.Entry
-	for _, t := range types {
-		for _, in := range t.containers() {
-			future := subject{typ: t, in: in, name: ident.New(name.Parts[:in.parts]...).String()}
-			entries = append(entries, acl.Entry{Subject: future.String(), Value: e.Value})
-		}
-	}
-	return entries
-}
-
-// shownAsTable lists the types that SHOW GRANTS may call TABLE.
-var shownAsTable = []*objectType{tableType, viewType, typeShown("MATERIALIZED VIEW"), typeShown("ICEBERG TABLE")}

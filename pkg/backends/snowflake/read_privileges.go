@@ -19,9 +19,6 @@ type privilegeReading struct {
 	*reading
 	backend *backend
 	role    principal
-	// futureTables holds the databases where the role has future grants on
-	// tables or views.
-	futureTables map[string]bool
 }
 
 func (b *backend) readPrivileges(ctx context.Context, role principal) (acl.Snapshot, error) {
@@ -36,7 +33,7 @@ func (b *backend) readPrivileges(ctx context.Context, role principal) (acl.Snaps
 	if err != nil {
 		return acl.Snapshot{}, err
 	}
-	r := privilegeReading{newReading(), b, role, map[string]bool{}}
+	r := privilegeReading{newReading(), b, role}
 	r.Handles = map[string]string{}
 	for _, row := range future.Rows {
 		r.addFuture(row)
@@ -57,9 +54,6 @@ func (r privilegeReading) addFuture(row sqlapi.Row) {
 	if t == nil || t.noFuture || t.futureKinds == nil || err != nil || name.Args != "" || len(name.Parts) >= t.parts {
 		r.skipped["on future objects of type "+row.Get("grant_on")]++
 		return
-	}
-	if t.tabular {
-		r.futureTables[name.Parts[0]] = true
 	}
 	r.addGrant(subject{t, t.containers()[len(name.Parts)-1], name.String()}.String(), row, false)
 }
@@ -91,8 +85,9 @@ func (r privilegeReading) addCurrent(ctx context.Context, row sqlapi.Row) error 
 	case row.Get("granted_on") == "APPLICATION":
 		r.skip(row)
 	default:
-		if r.addGrant(text, row, system) && t.tabular {
-			return r.keepType(ctx, t, name, text)
+		r.addGrant(text, row, system)
+		if t.tabular && t != tableType {
+			r.Handles[text] = t.granted().name
 		}
 	}
 	return nil
@@ -120,24 +115,22 @@ func shownName(t *objectType, shown string) (ident.Name, error) {
 	return t.parse(shown)
 }
 
-// addGrant reports whether the row made an entry.
-func (r privilegeReading) addGrant(subject string, row sqlapi.Row, fixed bool) bool {
+func (r privilegeReading) addGrant(subject string, row sqlapi.Row, fixed bool) {
 	shown := row.Get("privilege")
 	if shown == ownership {
 		r.Inherited = append(r.Inherited, acl.Inherited{Entry: acl.Entry{Subject: subject, Value: acl.Owner}, From: "ownership"})
-		return false
+		return
 	}
 	privilege, err := foldPrivilege(shown)
 	// CANCEL QUERY shows, but GRANT and REVOKE do not know it.
 	if err != nil || privilege == "CANCEL QUERY" {
 		r.skipped["of privilege "+shown]++
-		return false
+		return
 	}
 	r.add(acl.Entry{Subject: subject, Value: privilege}, fixed)
 	if row.Is("grant_option") && privilege != importedPrivileges {
 		r.add(acl.Entry{Subject: subject, Value: privilege + withOption}, fixed)
 	}
-	return true
 }
 
 // addShared undoes how IMPORTED PRIVILEGES reads: as USAGE on the database, and
@@ -168,21 +161,4 @@ func (r privilegeReading) addInherited(t *objectType, row sqlapi.Row) {
 		entry := acl.Entry{Subject: subject{typ: t, name: pattern}.String(), Value: row.Get("privilege")}
 		r.Inherited = append(r.Inherited, acl.Inherited{Entry: entry, From: from})
 	}
-}
-
-// keepType notes a table's exact type. A view or an Iceberg table may show as
-// TABLE, which matters where a future grant could have made the row. If the
-// listing lacks the object, the type stays open.
-func (r privilegeReading) keepType(ctx context.Context, t *objectType, name ident.Name, subject string) error {
-	if t == tableType && r.futureTables[name.Parts[0]] {
-		it, err := r.backend.lookup(ctx, t, name)
-		if errors.Is(err, acl.ErrNotFound) {
-			return nil
-		} else if err != nil {
-			return unlessRefused(err)
-		}
-		t = it.typ
-	}
-	r.Handles[subject] = t.name
-	return nil
 }

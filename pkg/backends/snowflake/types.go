@@ -153,11 +153,10 @@ func (t *objectType) newKind() *acl.Kind {
 // shareTableKind gives all tabular types one kind, with the privileges of any.
 func shareTableKind() {
 	table := tableType.kind
-	tabular := slices.DeleteFunc(slices.Clone(securables), func(t *objectType) bool { return !t.tabular })
-	for _, t := range tabular {
+	for _, t := range tabularTypes {
 		table.Privileges = append(table.Privileges, without(t.kind.Privileges, table.Privileges...)...)
 	}
-	for _, t := range tabular {
+	for _, t := range tabularTypes {
 		t.kind, t.unfit = table, without(table.Privileges, withOptions(commaList(t.privileges))...)
 	}
 }

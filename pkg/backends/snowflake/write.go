@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"aclctl/pkg/acl"
-	"aclctl/pkg/backends/snowflake/ident"
 	"aclctl/pkg/backends/snowflake/sqlapi"
 )
 
@@ -69,9 +68,6 @@ func (b *backend) writePrivileges(ctx context.Context, role principal, text, han
 		}
 	}
 	added, removed := valuesOf(edits, acl.Add), valuesOf(edits, acl.Remove)
-	if len(added) > 0 && handle == tableType.name {
-		handle = "" // It may be a view, and the check has listed it already.
-	}
 	on, err := b.targetSQL(ctx, text, handle)
 	if err != nil {
 		return err
@@ -145,23 +141,9 @@ func (b *backend) targetSQL(ctx context.Context, text, handle string) (string, e
 	case s.in != nil:
 		return "FUTURE " + strings.ToUpper(s.typ.plural()) + " IN " + s.in.name + " " + name.SQL(), nil
 	case s.typ.tabular:
-		if s.typ, err = b.tableType(ctx, name, handle); err != nil {
-			return "", err
-		}
+		s.typ = b.grantType(ctx, name, handle)
 	}
 	return s.typ.granted().name + " " + name.SQL(), nil
-}
-
-// tableType settles for TABLE where no listing has the object.
-func (b *backend) tableType(ctx context.Context, name ident.Name, handle string) (*objectType, error) {
-	if t := typeShown(handle); t != nil {
-		return t, nil
-	}
-	it, err := b.lookup(ctx, tableType, name)
-	if errors.Is(err, acl.ErrNotFound) || sqlapi.Refused(err) {
-		return tableType, nil
-	}
-	return it.typ, err
 }
 
 // revoke lets an object have gone since the read. The same code also means "not

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"time"
 
 	"aclctl/pkg/acl"
 )
@@ -48,6 +49,22 @@ func (d *decision) produced(e acl.Entry) bool {
 		_, given := grantFor(d.in.gives, p)
 		return given
 	})
+}
+
+// MaybeProduced lists the subjects without a handle whose undeclared entries a
+// declared one might have produced. Only the handle tells whether it did.
+func (it *Item) MaybeProduced(now time.Time) []string {
+	if it.Spec.Producers == nil {
+		return nil
+	}
+	d := &decision{item: it, in: merge(it.Spec, it.Matches, now)}
+	var subjects []string
+	for _, e := range it.Live.Direct {
+		if _, given := grantFor(d.in.gives, e); !given && it.Live.Handles[e.Subject] == "" && d.produced(e) {
+			subjects = append(subjects, e.Subject)
+		}
+	}
+	return slices.Compact(subjects)
 }
 
 func sortChanges(changes []Change) {
