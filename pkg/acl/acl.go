@@ -122,6 +122,9 @@ type Snapshot struct {
 	Handles map[string]string
 	// Labels holds display names for subjects that people cannot read.
 	Labels map[string]string
+	// Ends holds, for each subject whose entry the service will end by itself,
+	// the last day, as YYYY-MM-DD in UTC. No write can make such an entry.
+	Ends map[string]string
 	// Notices are remarks on what the read had to pass over.
 	Notices []string
 }

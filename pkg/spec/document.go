@@ -34,4 +34,6 @@ type Entries struct {
 	State acl.State
 	// Labels are comments for subjects that people cannot read.
 	Labels map[string]string
+	// Expires holds the last day of the members that have one.
+	Expires map[string]string
 }

@@ -108,6 +108,8 @@ func (w writer) entries(indent string, e Entries) {
 		own := rest.Of(subject)
 		rest = rest[len(own):]
 		switch words := wordsOf(e.List, own); {
+		case e.List.OfMembers() && e.Expires[subject] != "":
+			w.line(indent+"- {member: "+quote(subject)+", expires: "+e.Expires[subject]+"}", e.Labels[subject])
 		case e.List.OfMembers():
 			w.line(indent+"- "+quote(subject), e.Labels[subject])
 		case e.List.Shape == acl.Ranked && len(words) == 1:

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"aclctl/pkg/acl"
 	"aclctl/pkg/backends/snowflake/ident"
@@ -71,6 +72,8 @@ func (b *backend) readMembers(ctx context.Context, role principal) (acl.Snapshot
 		return acl.Snapshot{}, err
 	}
 	r := newReading()
+	r.Ends = map[string]string{}
+	ends := map[string][]string{}
 	for _, row := range table.Rows {
 		member, ok := grantee(role, row)
 		if !ok {
@@ -79,12 +82,30 @@ func (b *backend) readMembers(ctx context.Context, role principal) (acl.Snapshot
 		}
 		builtIn := role.typ == roleType && member.is(builtInHolder[role.name.Leaf()])
 		r.add(acl.Entry{Subject: member.String(), Value: acl.Member}, builtIn || row.Get("granted_by") == "")
-		if row.Get("expires_on") != "" {
-			r.Notices = append(r.Notices, fmt.Sprintf(
-				"%s is a temporary member, and aclctl does not extend that; once it has ended, a spec that lists the member or a rollback grants the role for good", member))
+		ends[member.String()] = append(ends[member.String()], row.Get("expires_on"))
+	}
+	for member, times := range ends {
+		// The longest of several grantors' copies counts.
+		if slices.Contains(times, "") {
+			continue
+		}
+		if err := r.addEnd(member, slices.Max(times)); err != nil {
+			return acl.Snapshot{}, err
 		}
 	}
 	return r.finish(), nil
+}
+
+// addEnd takes a time in seconds since the epoch, with any decimals or zone after them.
+func (r *reading) addEnd(member, shown string) error {
+	var seconds int64
+	if _, err := fmt.Sscanf(shown, "%d", &seconds); err != nil {
+		return fmt.Errorf("cannot read when the membership of %s ends: expires_on is %q", member, shown)
+	}
+	r.Ends[member] = time.Unix(seconds, 0).UTC().Format(time.DateOnly)
+	r.Notices = append(r.Notices, fmt.Sprintf(
+		"%s is a temporary member until %s; a spec that lists it without `expires` grants the role again after that", member, r.Ends[member]))
+	return nil
 }
 
 func grantee(role principal, row sqlapi.Row) (principal, bool) {

@@ -13,6 +13,8 @@ type Past struct {
 	Before, Intended acl.State
 	// Sent holds the edits that the apply began to write.
 	Sent []acl.Edit
+	// Ends is that of the Snapshot before.
+	Ends map[string]string
 }
 
 // Undo fills in the changes that take back what an apply did, as far as the
@@ -41,12 +43,12 @@ func (it *Item) Undo(past Past, calls []string) acl.Findings {
 		it.Aim(target, calls)
 		return d.Notices
 	}
-	d.undoEdits(past.Sent)
+	d.undoEdits(past.Sent, past.Ends)
 	it.Changes = d.changes
 	return d.Notices
 }
 
-func (d *decision) undoEdits(sent []acl.Edit) {
+func (d *decision) undoEdits(sent []acl.Edit, ends map[string]string) {
 	it := d.item
 	// What the apply added is no later change by others.
 	seen := *it
@@ -76,6 +78,8 @@ func (d *decision) undoEdits(sent []acl.Edit) {
 			d.notice("cannot-undo", acl.Pos{}, "cannot be undone: it had no owner before")
 		case err != nil:
 			d.notice("changed-since", acl.Pos{}, "left alone, since it changed after the apply: %v", err)
+		case needed && e.Op == acl.Remove && ends[e.Subject] != "":
+			d.notice("cannot-undo", acl.Pos{}, "cannot be undone: %s held it only until %s, and aclctl would grant it for good", e.Subject, ends[e.Subject])
 		case needed && rest != back:
 			d.notice("changed-since", acl.Pos{}, "left alone, since the level of %q changed after the apply", e.Subject)
 		case needed && back.Op == acl.Add && it.lostBase(back.Entry, removed):

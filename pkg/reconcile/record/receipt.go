@@ -120,7 +120,7 @@ func ReadReceipt(r io.Reader, drivers acl.Drivers) (*plan.Plan, map[*plan.Item]p
 	written := map[*plan.Service]bool{}
 	for i, it := range p.Items {
 		if len(sent[i]) > 0 {
-			pasts[it] = plan.Past{Before: doc.Objects[i].Before.Entries, Intended: doc.Objects[i].Intended.Entries, Sent: sent[i]}
+			pasts[it] = plan.Past{Before: doc.Objects[i].Before.Entries, Intended: doc.Objects[i].Intended.Entries, Sent: sent[i], Ends: doc.Objects[i].Before.Ends}
 			written[it.Service] = true
 		}
 		it.Changes, it.Order, it.Mode, it.Via = nil, nil, "", ""

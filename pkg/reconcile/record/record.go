@@ -39,8 +39,9 @@ type object struct {
 }
 
 type state struct {
-	Entries acl.State `json:"entries"`
-	Owner   string    `json:"owner,omitempty"`
+	Entries acl.State         `json:"entries"`
+	Owner   string            `json:"owner,omitempty"`
+	Ends    map[string]string `json:"ends,omitempty"`
 }
 
 func encode(p *plan.Plan) document {
@@ -52,8 +53,8 @@ func encode(p *plan.Plan) document {
 		entries, owner := it.Intended()
 		doc.Objects = append(doc.Objects, object{
 			Service: slices.Index(p.Services, it.Service), Part: it.Part, Pos: it.Pos, Mode: it.Mode, Via: it.Via,
-			Before:   state{append(acl.State{}, it.Live.Direct...), it.Live.Owner},
-			Intended: state{append(acl.State{}, entries...), owner},
+			Before:   state{append(acl.State{}, it.Live.Direct...), it.Live.Owner, it.Live.Ends},
+			Intended: state{append(acl.State{}, entries...), owner, nil},
 			Changes:  it.Changes,
 		})
 	}

@@ -69,7 +69,7 @@ func describe(lists []*plan.Item) spec.Resource {
 				state[i].Subject = acl.Escape(state[i].Subject)
 			}
 		}
-		r.Lists = append(r.Lists, spec.Entries{List: it.Spec, State: state, Labels: it.Live.Labels})
+		r.Lists = append(r.Lists, spec.Entries{List: it.Spec, State: state, Labels: it.Live.Labels, Expires: it.Live.Ends})
 	}
 	return r
 }
