@@ -74,6 +74,9 @@ type Kind struct {
 	Lists []*List
 	// Privileges are the known values on this kind in a Held list.
 	Privileges []string
+	// Future is set on the kind that Target gives for a future grant. The name
+	// is then a container's, and Future the kind that the grant reaches in it.
+	Future *Kind
 }
 
 // A List states the rules for one key of a resource.

@@ -95,6 +95,9 @@ func (w writer) resource(r Resource) {
 	}
 }
 
+// longestKey is the most that YAML reads as a key without a "?" before it.
+const longestKey = 1024
+
 func (w writer) entries(indent string, e Entries) {
 	if e.List.Shape == acl.Ordered {
 		for _, rule := range e.State {
@@ -114,6 +117,8 @@ func (w writer) entries(indent string, e Entries) {
 			w.line(indent+"- "+quote(subject), e.Labels[subject])
 		case e.List.Shape == acl.Ranked && len(words) == 1:
 			w.line(indent+quote(subject)+": "+quote(words[0]), e.Labels[subject])
+		case len(quote(subject)) > longestKey:
+			w.line(indent+"? "+quote(subject)+"\n"+indent+": "+flow(words), e.Labels[subject])
 		default:
 			w.line(indent+quote(subject)+": "+flow(words), e.Labels[subject])
 		}

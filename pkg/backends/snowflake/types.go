@@ -133,6 +133,7 @@ func indexTypes() (one, many map[string]*objectType) {
 		for _, in := range t.containers() {
 			kind := *in.kind
 			kind.Privileges = withOptions(commaList(t.privileges))
+			kind.Future = t.kind
 			t.futureKinds[in] = &kind
 		}
 	}

@@ -47,6 +47,10 @@ func (p place) within(scope []acl.Selector) relation {
 	for _, s := range scope {
 		best = max(best, p.relate(s))
 	}
+	if future := p.kind.Future; future != nil {
+		reached := place{kind: future, name: p.name + strings.Repeat(".*", future.Parts-p.kind.Parts)}
+		best = max(best, reached.within(scope))
+	}
 	return best
 }
 

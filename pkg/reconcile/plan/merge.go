@@ -46,7 +46,7 @@ func merge(list *acl.List, matches []Match, now time.Time) *intent {
 	slices.SortFunc(grants, compareGrants)
 	in.rejectDuplicates(list, grants)
 	in.classify(withRequired(list, grants), now)
-	in.rejectEmptied()
+	in.rejectEmptied(list)
 	if list.Shape == acl.Ranked {
 		in.keepHighest(list)
 	}
@@ -138,10 +138,14 @@ func (in *intent) classify(grants []acl.Grant, now time.Time) {
 	}
 }
 
-func (in *intent) rejectEmptied() {
+func (in *intent) rejectEmptied(list *acl.List) {
+	mend := "add an `except` to the wildcard"
+	if list.Held() {
+		mend = "narrow the wildcard"
+	}
 	for _, empty := range in.empties {
 		if given := grantsOf(in.gives, empty.Subject); len(given) > 0 {
-			in.conflict("empty-conflict", empty.Pos, "%q is to hold nothing here, but %s gives it %s; remove one, or add an `except` to the wildcard", empty.Subject, given[0].Pos, given[0].Value)
+			in.conflict("empty-conflict", empty.Pos, "%q is to hold nothing here, but %s gives it %s; remove one, or %s", empty.Subject, given[0].Pos, given[0].Value, mend)
 		}
 	}
 }
