@@ -35,7 +35,7 @@ type parameter struct {
 type submission struct {
 	WarehouseID   string      `json:"warehouse_id"`
 	Statement     string      `json:"statement"`
-	Parameters    []parameter `json:"parameters"`
+	Parameters    []parameter `json:"parameters,omitempty"`
 	WaitTimeout   string      `json:"wait_timeout"`
 	OnWaitTimeout string      `json:"on_wait_timeout"`
 	Disposition   string      `json:"disposition"`
