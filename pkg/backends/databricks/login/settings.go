@@ -43,8 +43,6 @@ func settings(c acl.Config) (*config.Config, error) {
 		return nil, errors.New("there are Databricks credentials, but no host; " + howToLogIn)
 	case cfg.Host == "":
 		return nil, acl.Classify(acl.ErrUnconfigured, errors.New("no Databricks host is set; "+howToLogIn))
-	case cfg.HostType() == config.AccountHost:
-		return nil, fmt.Errorf("%s: the host is the account console; use the address of a workspace", source(cfg))
 	}
 	return cfg, chooseMethod(cfg)
 }
