@@ -60,3 +60,13 @@ func TestUnityApplyDoesNotWriteFromALaggingWarehouse(t *testing.T) {
 	w.holds(ucOrders, "Analysts SELECT")
 	w.wrote(1)
 }
+
+func TestUnityWrongWarehouseIsSaidOnce(t *testing.T) {
+	w := newUCBasicDemo(t)
+	for _, command := range [][]string{{"apply"}, {"export", "catalog:shop"}} {
+		if failed := w.run(1, append(command, "--sql-warehouse", "typo")...); strings.Count(failed.stderr, "CAN_USE") != 1 {
+			t.Errorf("%s:\n%s", command[0], failed)
+		}
+	}
+	w.wrote(0)
+}

@@ -196,3 +196,11 @@ func TestUnityCorrectShareGetsNoWrite(t *testing.T) {
 	}
 	w.wrote(0)
 }
+
+func TestUnityOwnerOfAShareIsAPrincipalAndNoRecipient(t *testing.T) {
+	w := newUCWorld(t)
+	w.add(ucObject{unity.Share, "partner_feed"})
+	w.declare("additive", "share: partner_feed, owner: Stewards")
+	w.settle()
+	w.shows(w.roundTrip("--owners", "share:partner_feed"), "owner: Stewards")
+}

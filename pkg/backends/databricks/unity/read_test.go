@@ -7,10 +7,12 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"aclctl/pkg/acl"
 	"aclctl/pkg/backends/sim/databricks"
 	uc "aclctl/pkg/backends/sim/databricks/unity"
+	"aclctl/pkg/backends/wire"
 )
 
 const api = "/api/2.1/unity-catalog/"
@@ -137,4 +139,13 @@ func TestInventoryOutlastsAFeatureThatIsOffButNotAFailedListing(t *testing.T) {
 	m.answer("volumes", 400, `{"error_code":"BAD_REQUEST","message":"Broken."}`)
 	_, _, err = m.as(admin).Inventory(t.Context(), nil)
 	says(t, err, "Broken")
+}
+
+func TestReplyOfAnotherShapeIsNeverAnEmptyState(t *testing.T) {
+	for _, body := range []string{``, `[]`, `{"status":"ok"}`, `{"privilege_assignments":{}}`, `{"next_page_token":"again"}`} {
+		m := newMetastore(t)
+		m.answer("permissions/", 200, body)
+		_, err := m.as(admin).Read(wire.WithBackoff(t.Context(), time.Microsecond), partOf("table:"+orders))
+		says(t, err, "not the JSON that Databricks sends")
+	}
 }

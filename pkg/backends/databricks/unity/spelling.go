@@ -28,7 +28,7 @@ func (s *securable) describe() *acl.Kind {
 	case model:
 		k.Namespace = function.kind
 	case share:
-		list.Subject = foldRecipient
+		list.Subject, k.Owner = foldRecipient, foldPrincipal
 	}
 	return k
 }
