@@ -86,6 +86,7 @@ Exit codes: 0 done, 1 error or incomplete, 2 changes pending (with
 		a.planCommand(),
 		a.applyCommand(),
 		a.exportCommand(),
+		a.importCommand(),
 		a.rollbackCommand(),
 		a.schemaCommand(),
 		a.demoCommand(),
