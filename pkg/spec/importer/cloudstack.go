@@ -35,9 +35,8 @@ func (r resource) claimRules(id string, mode acl.Mode) *claim {
 	return c
 }
 
-// cloudStackRole declares the role, and leaves its mode to the rules.
 func (r resource) cloudStackRole() {
-	r.claimRules(r.text("id"), acl.Additive).modeless = true
+	r.declareRole(r.claimRules(r.text("id"), acl.Additive))
 }
 
 func (r resource) cloudStackRules() {

@@ -170,6 +170,6 @@ func (r resource) keepCaller(c *claim) {
 		c.give(r.run.Identity, "CAN_MANAGE")
 	default:
 		c.mode = acl.PerPrincipal
-		r.note(Differs, "per-principal, not authoritative, because Terraform keeps CAN_MANAGE here for its own login, which the state does not name; name it with --terraform-identity")
+		r.differs("per-principal, not authoritative, because Terraform keeps CAN_MANAGE here for its own login, which the state does not name; name it with --terraform-identity")
 	}
 }

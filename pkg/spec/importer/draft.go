@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	plainID  = regexp.MustCompile(`^[\w.-]+$`)
+	plainID  = regexp.MustCompile(`^\w[\w.-]*$`)
 	rawValue = regexp.MustCompile(`^[A-Z][A-Z0-9_. ]*$`)
 )
 
@@ -56,6 +56,11 @@ func (s *source) note(code, format string, args ...any) {
 	}
 }
 
+// about gives a source for notices that hold for more than s.
+func (s *source) about(name string) *source {
+	return &source{draft: s.draft, pos: s.pos, name: name, withheld: s.withheld}
+}
+
 // lose lists something that the spec will not say.
 func (s *source) lose(format string, args ...any) {
 	s.lost = true
@@ -84,15 +89,15 @@ func (d *draft) resolve(t target) (acl.Selector, error) {
 	if driver := d.drivers.Named(t.backend); driver != nil {
 		kind = driver.Kind(t.kind)
 	}
-	switch {
-	case kind == nil:
+	if kind == nil {
 		return acl.Selector{}, fmt.Errorf("aclctl does not manage access to a %s", t.kind)
-	case t.pattern == "" && kind.ByID && plainID.MatchString(t.id):
-		return acl.Selector{Kind: kind, ID: t.id}, nil
 	}
 	name, err := kind.Fold(t.pattern)
-	if err == nil && acl.HasWildcard(name) {
-		err = fmt.Errorf("the name %q would be read as a wildcard", t.pattern)
+	switch {
+	case err != nil && kind.ByID && plainID.MatchString(t.id):
+		return acl.Selector{Kind: kind, ID: t.id}, nil
+	case err != nil && t.pattern == "" && t.id != "":
+		err = fmt.Errorf("%q is not the id of a %s", t.id, t.kind)
 	}
 	return acl.Selector{Kind: kind, Name: name}, err
 }

@@ -11,7 +11,8 @@ import (
 // A provider is one configuration of a Terraform provider: one login.
 type provider struct {
 	module, name, alias string
-	// workspace is set where a resource picks its own Databricks workspace.
+	// workspace is the id of a Databricks workspace. Recent releases record it,
+	// and let one configuration reach several.
 	workspace string
 }
 
@@ -27,7 +28,7 @@ func (r resource) provider() provider {
 		*r.misfit = "provider"
 	}
 	config, _ := r.block("provider_config")
-	if id := config.text("workspace_id"); plainID.MatchString(id) && !r.instance.sensitive {
+	if id := config.text("workspace_id"); plainID.MatchString(id) {
 		p.workspace = id
 	} else if id != "" {
 		*r.misfit = "workspace_id"
@@ -41,16 +42,42 @@ func dotted(parts ...string) string {
 
 func (p provider) String() string { return dotted(p.module, p.name, p.alias, p.workspace) }
 
+// providersOf gives each resource's provider, with a workspace only where one
+// configuration reaches several.
+func providersOf(resources []resource) []provider {
+	providers := make([]provider, len(resources))
+	first, several := map[provider]string{}, map[provider]bool{}
+	for i, r := range resources {
+		providers[i] = r.provider()
+		config, id := providers[i].config(), providers[i].workspace
+		if earlier, ok := first[config]; !ok {
+			first[config] = id
+		} else if earlier != id {
+			several[config] = true
+		}
+	}
+	for i, p := range providers {
+		if !several[p.config()] {
+			providers[i] = p.config()
+		}
+	}
+	return providers
+}
+
+func (p provider) config() provider {
+	p.workspace = ""
+	return p
+}
+
 // profiles holds the profile that stands for each provider.
 type profiles map[provider]string
 
 // assignProfiles keeps a provider's configurations apart, since the state does
 // not say which of them reach the same service. A lone one needs no profile.
 func assignProfiles(resources []resource, chosen map[string]string) (profiles, error) {
-	providers, assigned := make([]provider, len(resources)), profiles{}
-	for i, r := range resources {
-		providers[i] = r.provider()
-		assigned[providers[i]] = ""
+	providers, assigned := providersOf(resources), profiles{}
+	for _, p := range providers {
+		assigned[p] = ""
 	}
 	count := map[string]int{}
 	var known []string
@@ -75,8 +102,7 @@ func assignProfiles(resources []resource, chosen map[string]string) (profiles, e
 		p := providers[i]
 		r.profile = assigned[p]
 		if _, ok := chosen[p.String()]; !ok && r.profile != "" {
-			all := source{draft: r.draft, pos: r.pos, name: "provider " + p.String()}
-			all.note(Differs, "its resources go by `profile: %s`; define that profile, or choose one with --profile %s=NAME", r.profile, p)
+			r.about("provider "+p.String()).note(Differs, "its resources go by `profile: %s`; define that profile, or choose one with --profile %s=NAME", r.profile, p)
 		}
 	}
 	return assigned, nil

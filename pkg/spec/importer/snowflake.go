@@ -47,7 +47,7 @@ func (r resource) snowflakeRole() {
 	if r.instance.typ == "snowflake_database_role" {
 		declared = role{databaseRole, quoted(r.text("database"), r.text("name"))}
 	}
-	r.claimRole(declared, privilegesKey)
+	r.declareRole(r.claimRole(declared, privilegesKey))
 }
 
 // subjectRole is the role that the resource grants, or grants to.
@@ -87,7 +87,7 @@ func (r resource) snowflakePrivileges() {
 		privileges = []string{"ALL PRIVILEGES"}
 	}
 	if r.flag("strict_privilege_management") {
-		r.note(Differs, "additive, because no mode is strict about one object alone; other privileges there show as undeclared")
+		r.differs("additive, because no mode is strict about one object alone; other privileges there show as undeclared")
 	}
 	r.grantPrivileges(r.subjectRole(), subject, privileges...)
 }

@@ -43,7 +43,7 @@ func (r resource) snowflakeObjectGrant() {
 		r.grantPrivileges(role{accountRole, quoted(name)}, subject, r.text("privilege"))
 	}
 	if !r.lost && !r.flag("enable_multiple_grants") && !r.flag("on_future") && !r.flag("on_all") {
-		r.note(Differs, "additive, while Terraform also took this privilege from all other roles; no mode does just that")
+		r.differs("additive, while Terraform also took this privilege from all other roles; no mode does just that")
 	}
 }
 

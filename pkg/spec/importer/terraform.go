@@ -90,8 +90,7 @@ func Terraform(drivers acl.Drivers, f File, options TerraformOptions) (Result, e
 		case converter(in.typ) != nil:
 			resources = append(resources, resource{from, newAttributes(in.attributes), in, run})
 		case aboutAccess.MatchString(in.typ) && !strings.HasSuffix(in.typ, "_metastore_assignment"):
-			from.name = in.block
-			from.lose("aclctl does not manage what a %s gives", in.typ)
+			from.about(in.block).lose("aclctl does not manage what a %s gives", in.typ)
 		}
 	}
 	providers, err := assignProfiles(resources, options.Profiles)
@@ -100,9 +99,6 @@ func Terraform(drivers acl.Drivers, f File, options TerraformOptions) (Result, e
 	}
 	for _, r := range resources {
 		r.convert()
-	}
-	if whole := (source{draft: d, pos: acl.Pos{File: f.Name}}); state.FormatVersion != "" && len(resources) > 0 {
-		whole.note(Differs, "`terraform show -json` hides provider aliases, so each service is taken to be one; if there are more, %s", pullAdvice)
 	}
 	result := d.result(providers.comment)
 	result.Whole = wholeBlocks(resources)
@@ -121,12 +117,26 @@ func (r resource) convert() {
 	case in.sensitive:
 		r.withhold("it holds a value that is marked sensitive; unmark it with nonsensitive(), or use `aclctl export`")
 	}
+	if r.instance.provider == "" && r.provider().workspace == "" {
+		r.about("").note(Differs, "`terraform show -json` hides provider aliases, so each provider is taken to have one login; if it has more, %s", pullAdvice)
+	}
 	before := len(r.notices)
 	converter(r.instance.typ)(r)
 	if *r.misfit != "" && !r.withheld {
 		r.notices = r.notices[:before]
 		r.withhold(fmt.Sprintf("cannot read its %q, which no known release of the provider writes this way", *r.misfit))
 	}
+}
+
+// differs makes a notice that is the same for all instances of the block.
+func (r resource) differs(format string, args ...any) {
+	r.about(r.instance.block).note(Differs, format, args...)
+}
+
+// declareRole leaves the role's mode to the resources that give access.
+func (r resource) declareRole(c *claim) {
+	c.modeless = true
+	r.about(r.instance.typ).note(Differs, "the spec names these roles, but they stay in Terraform: aclctl neither describes nor drops a role")
 }
 
 // withhold keeps the resource out of the spec. It is still converted, so that

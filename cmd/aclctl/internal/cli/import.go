@@ -98,11 +98,7 @@ func (a *app) runImport(name, removed string, convert func(importer.File) (impor
 	if err := spec.Write(a.Stdout, result.Documents); err != nil {
 		return err
 	}
-	objects := 0
-	for _, d := range result.Documents {
-		objects += len(d.Resources)
-	}
-	a.say("Imported %s. Check the spec with `aclctl plan`.", render.Count(objects, "object"))
+	a.say("Imported %s. Check the spec with `aclctl plan`.", importSummary(result))
 	switch {
 	case removed == "":
 	case len(result.Whole) == 0:
@@ -111,6 +107,22 @@ func (a *app) runImport(name, removed string, convert func(importer.File) (impor
 		a.say("Wrote %s for %s. All others stay in Terraform.", removed, render.Count(len(result.Whole), "resource"))
 	}
 	return nil
+}
+
+func importSummary(result importer.Result) string {
+	objects, lost := 0, 0
+	for _, d := range result.Documents {
+		objects += len(d.Resources)
+	}
+	for _, notice := range result.Notices {
+		if notice.Code == importer.NotImported {
+			lost++
+		}
+	}
+	if lost == 0 {
+		return render.Count(objects, "object")
+	}
+	return fmt.Sprintf("%s, and left out %s", render.Count(objects, "object"), render.Count(lost, "item"))
 }
 
 func (a *app) readImport(name string) (file importer.File, err error) {
