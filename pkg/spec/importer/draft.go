@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"aclctl/pkg/acl"
 )
@@ -93,6 +94,9 @@ func (d *draft) resolve(t target) (acl.Selector, error) {
 		return acl.Selector{}, fmt.Errorf("aclctl does not manage access to a %s", t.kind)
 	}
 	name, err := kind.Fold(t.pattern)
+	if err == nil && strings.TrimSpace(name) == "" {
+		err = fmt.Errorf("the %s has no name", t.kind)
+	}
 	switch {
 	case err != nil && kind.ByID && plainID.MatchString(t.id):
 		return acl.Selector{Kind: kind, ID: t.id}, nil

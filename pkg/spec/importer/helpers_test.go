@@ -1,6 +1,7 @@
 package importer_test
 
 import (
+	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,6 +19,11 @@ import (
 )
 
 var drivers = backends.Drivers()
+
+func TestMain(m *testing.M) {
+	_, _ = flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")
+	m.Run()
+}
 
 type failer interface {
 	Helper()

@@ -136,17 +136,14 @@ func highestLevels(list *acl.List, all acl.State, claims []*claim) acl.State {
 // mergeRules joins rule lists. A state has no order between its resources, so
 // lists can be joined only where their order decides no call.
 func mergeRules(claims []*claim) acl.State {
+	claims = slices.DeleteFunc(claims, func(c *claim) bool { return c.modeless })
 	var all acl.State
 	for _, c := range claims {
-		for _, rule := range c.entries {
-			if slices.ContainsFunc(all, func(earlier acl.Entry) bool {
-				return earlier.Value != rule.Value && mayOverlap(earlier.Subject, rule.Subject)
-			}) {
-				for _, each := range claims {
-					each.drop("several resources give %s rules whose order matters, and the state does not record it; use `aclctl export`", each.selector)
-				}
-				return nil
+		if contradict(all, c.entries) {
+			for _, each := range claims {
+				each.drop("several resources give %s rules whose order matters, and the state does not record it; use `aclctl export`", each.selector)
 			}
+			return nil
 		}
 		for _, rule := range c.entries {
 			if !hasRule(all, rule.Subject) {
@@ -155,6 +152,13 @@ func mergeRules(claims []*claim) acl.State {
 		}
 	}
 	return all
+}
+
+// contradict reports whether one list may allow a call that the other denies.
+func contradict(a, b acl.State) bool {
+	return slices.ContainsFunc(a, func(x acl.Entry) bool {
+		return slices.ContainsFunc(b, func(y acl.Entry) bool { return x.Value != y.Value && mayOverlap(x.Subject, y.Subject) })
+	})
 }
 
 func hasRule(rules acl.State, text string) bool {
