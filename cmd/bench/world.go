@@ -117,7 +117,7 @@ func (w *world) run(s step, n network) (r result, err error) {
 	return r, nil
 }
 
-// meter runs a command with nothing of the caller's environment.
+// meter runs a command with nothing of the caller's environment but PATH.
 func (w *world) meter(s step) (u usage, err error) {
 	self, err := os.Executable()
 	if err != nil {
@@ -128,7 +128,7 @@ func (w *world) meter(s step) (u usage, err error) {
 	var printed, complaints bytes.Buffer
 	cmd := exec.Command(self, append([]string{meterWord}, words...)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = w.dir, &printed, &complaints
-	cmd.Env = []string{"HOME=" + w.dir, "CHECKPOINT_DISABLE=1", "TF_CLI_CONFIG_FILE=" + filepath.Join(w.dir, terraformConfig)}
+	cmd.Env = []string{"HOME=" + w.dir, "PATH=" + os.Getenv("PATH"), "CHECKPOINT_DISABLE=1", "TF_CLI_CONFIG_FILE=" + filepath.Join(w.dir, terraformConfig)}
 	for name, value := range w.Env() {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}

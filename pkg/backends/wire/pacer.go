@@ -14,12 +14,12 @@ const (
 	crowd = 6
 	// A probe is how long after a cut the rate is twice the one measured. It
 	// hardly moves at first, so that a true measure meets few throttles.
-	slowProbe, quickProbe = 16 * time.Second, 2 * time.Second
+	slowProbe, quickProbe = 18 * time.Second, 2 * time.Second
 	// fewRequests is too few for a first measure to tell a limit from its burst.
 	fewRequests = 64
 	// A burst is the share of a second's requests that may leave at once. The
 	// wide one makes up for a pause, with room for what the network bunches.
-	wideBurst, narrowBurst = 0.8, 0.05
+	wideBurst, narrowBurst = 0.9, 0.05
 	slowestRate            = 2
 )
 
