@@ -54,5 +54,5 @@ func crosses(b *acl.Boundary, object string, pos acl.Pos) acl.Finding {
 		allowed = []string{"nothing"}
 	}
 	return acl.Findingf("boundary", pos, "outside the boundary of %s (%s), which allows %s; move the entry, or have the boundary widened",
-		b.Path, b.Pos, strings.Join(slices.Compact(allowed), ", ")).About(object)
+		b.Path, b.Pos, strings.Join(slices.CompactFunc(allowed, strings.EqualFold), ", ")).About(object)
 }

@@ -119,11 +119,21 @@ func (l listing) forbids(policy acl.Policy, g acl.Grant, rules acl.State) bool {
 	case len(policy.Objects) == 0 || l.place.within(policy.Objects) >= l.least:
 		return true
 	case !l.list.Held():
-		return false
+		return (l.literal || l.least < inside) && slices.ContainsFunc(policy.Objects, func(s acl.Selector) bool { return l.passesDown(g.Value, s) })
 	case l.literal:
 		return heldIn(l.list, acl.Escape(g.Subject)).within(policy.Objects) == inside
 	}
 	return heldIn(l.list, g.Subject).within(policy.Objects) >= overlapping
+}
+
+// passesDown reports whether what a selector names inherits a value from here.
+func (l listing) passesDown(value string, s acl.Selector) bool {
+	passes := l.driver.Access.Passes
+	if passes == nil || value == acl.Owner || !l.place.encloses(s) {
+		return false
+	}
+	inherited, _ := passes(value, acl.Object{Ref: acl.Ref{Kind: l.place.kind.Name}}, acl.Object{Ref: acl.Ref{Kind: s.Kind.Name}})
+	return inherited != ""
 }
 
 func excused(policy acl.Policy, g acl.Grant) bool {

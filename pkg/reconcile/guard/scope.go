@@ -84,6 +84,15 @@ func (p place) relate(s acl.Selector) relation {
 	return outside
 }
 
+// encloses reports whether something that a selector names can lie beneath the place.
+func (p place) encloses(s acl.Selector) bool {
+	if s.Kind.Backend != p.kind.Backend || !slices.Contains(s.Kind.Within, p.kind.Name) || p.name == "" || s.Name == "" {
+		return false
+	}
+	outer, parts := p.kind.Cut(p.name), s.Kind.Cut(s.Name)
+	return len(outer) < len(parts) && slices.EqualFunc(outer, parts[:len(outer)], overlap)
+}
+
 // wildcard stands for a pattern's star once its other characters are literal.
 const wildcard = "\x00"
 
