@@ -62,6 +62,9 @@ func (b *backend) status(ctx context.Context, at string) (node, error) {
 }
 
 func (b *backend) findPath(ctx context.Context, t *objectType, at string) (acl.Object, error) {
+	if n, ok := b.amongSiblings(ctx, t, at); ok {
+		return t.object(n.path, n.id), nil
+	}
 	n, err := b.status(ctx, at)
 	switch {
 	case err != nil:

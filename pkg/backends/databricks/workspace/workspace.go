@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"golang.org/x/sync/semaphore"
+	"sync/atomic"
 
 	"aclctl/pkg/acl"
 	"aclctl/pkg/backends/databricks/login"
@@ -46,6 +47,7 @@ type backend struct {
 	ids        wire.Memo[acl.Ref, string]
 	nodes      wire.Memo[string, node]
 	folders    wire.Memo[string, []node]
+	lookups    wire.Memo[string, *atomic.Int32]
 	principals wire.Memo[string, map[string]string]
 }
 
