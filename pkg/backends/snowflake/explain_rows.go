@@ -167,6 +167,9 @@ func (l *ledger) othersOn(ctx context.Context, t *objectType, o acl.Object) (s a
 	for _, row := range table.Rows {
 		name := ident.New(ident.Unquote(row.Get("grantee_name"))).String()
 		h := acl.Holding{Object: o, Principal: snake(row.Get("granted_to")) + ":" + name, Value: row.Get("privilege"), Route: acl.ByGrant}
+		if user, err := parsePrincipal(h.Principal); err == nil {
+			h.Source = hold(user, privilegesKey, acl.Entry{Subject: subject{typ: t, name: o.Name}.String(), Value: h.Value}, false)
+		}
 		if h.Value == ownership {
 			h.Value, h.Route = acl.Owner, acl.ByOwnership
 		}

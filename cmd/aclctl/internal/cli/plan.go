@@ -93,6 +93,7 @@ func (a *app) runPlan(ctx context.Context, f planFlags, args []string) error {
 	if err := f.guard(p, set.Rules); err != nil {
 		return err
 	}
+	p.Notices = append(p.Notices, engine.Forecast(ctx, p)...).Sorted()
 	if err := a.save(p, f.out); err != nil {
 		return err
 	}
