@@ -62,7 +62,7 @@ func (d *decision) orderedTarget(declared acl.State, given map[string]acl.Grant)
 }
 
 func (d *decision) lint(calls []string) {
-	if !d.in.manages {
+	if !d.in.manages || d.item.Live.Frozen != "" {
 		return
 	}
 	given := byRule(d.in.gives)
@@ -77,7 +77,7 @@ func (it *Item) Aim(target acl.State, calls []string) {
 		return
 	}
 	it.Order = &Order{Target: target, Shifts: ordered.Shifts(it.Live.Direct, target, calls)}
-	it.Order.Widens, it.Order.Narrows = ordered.Effect(it.Live.Direct, target, calls)
+	it.Order.Widens, it.Order.Narrows = ordered.Effect(it.Live.Direct, target)
 }
 
 // SameRules reports whether two Ordered states are the same list.

@@ -28,15 +28,15 @@ func shifts(from, to index, calls []string) []Shift {
 
 // Effect reports whether some call may gain access, and whether one may lose
 // it. A default may be either verdict, so dropping a deny widens and dropping
-// an allow narrows. Calls may be incomplete: they serve only to rule out that
-// two patterns meet where neither covers the other.
-func Effect(live, target acl.State, calls []string) (widens, narrows bool) {
+// an allow narrows. It goes by the patterns alone, because a service lists only
+// the calls that its caller may make.
+func Effect(live, target acl.State) (widens, narrows bool) {
 	note := func(was, is string) {
 		widens = widens || (was != is && (was == acl.Deny || is == acl.Allow))
 		narrows = narrows || (was != is && (was == acl.Allow || is == acl.Deny))
 	}
 	from, to := indexOf(closed(live)), indexOf(closed(target))
-	for _, s := range shifts(from, to, slices.DeleteFunc(slices.Concat(calls, from.keys, to.keys), wild)) {
+	for _, s := range shifts(from, to, slices.DeleteFunc(slices.Concat(from.keys, to.keys), wild)) {
 		note(s.From, s.To)
 	}
 	news := reachable(to, from)
@@ -46,7 +46,7 @@ func Effect(live, target acl.State, calls []string) (widens, narrows bool) {
 			if a.verdict == b.verdict || b.coveredThereAt < a.at || a.coveredThereAt < b.at {
 				continue
 			}
-			if covers(a.key, b.key) || covers(b.key, a.key) || (len(calls) == 0 && overlaps(a.key, b.key)) {
+			if overlaps(a.key, b.key) {
 				note(a.verdict, b.verdict)
 			}
 		}

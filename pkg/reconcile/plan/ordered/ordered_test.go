@@ -68,10 +68,10 @@ func TestSteps(t *testing.T) {
 		calls        []string
 		want         string
 	}{
-		{"-listZones +list*", "-list*", nil, "change list* allow, move list*, remove listZones"},
+		{"-listZones +list*", "-list*", nil, "change list* allow, remove listZones"},
 		{"-deleteZones +delete*", "", nil, "remove delete*, remove deleteZones"},
-		{"-list*:a", "-list*:b", nil, "add list**, move list**, remove list*, add list*, move list*, remove list**"},
-		{"-listZones:a", "-listZones", apis, "add li*stZones, move li*stZones, remove listZones, add listZones, move listZones, remove li*stZones"},
+		{"-list*:a", "-list*:b", nil, "add list**, remove list*, add list*, remove list**"},
+		{"-listZones:a", "-listZones", apis, "add li*stZones, remove listZones, add listZones, remove li*stZones"},
 		{"-listZones:a +*", "-listZones:b", nil, "describe listZones a"},
 	} {
 		var edits []acl.Edit
@@ -95,11 +95,10 @@ func TestEffect(t *testing.T) {
 		{"+a* -b*", "-b* +a*", false, false},
 		{"-a +*", "-a:why +* -b*", false, false},
 		{"+delete* -deleteZones", "-deleteZones +delete*", false, true},
+		{"-*Password +get*", "+get* -*Password", true, false},
 	} {
-		for _, calls := range [][]string{nil, apis} {
-			if widens, narrows := Effect(parse(c.live), parse(c.target), calls); widens != c.widens || narrows != c.narrows {
-				t.Errorf("%s to %s: widens=%v narrows=%v", c.live, c.target, widens, narrows)
-			}
+		if widens, narrows := Effect(parse(c.live), parse(c.target)); widens != c.widens || narrows != c.narrows {
+			t.Errorf("%s to %s: widens=%v narrows=%v", c.live, c.target, widens, narrows)
 		}
 	}
 }
@@ -158,7 +157,7 @@ func BenchmarkPlan(b *testing.B) {
 			Edits(live, target)
 			Lint(target, calls)
 			Shifts(live, target, calls)
-			Effect(live, target, calls)
+			Effect(live, target)
 		}
 	}
 }

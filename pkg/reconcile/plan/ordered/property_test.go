@@ -187,8 +187,8 @@ func TestMergeKeepsUndeclaredRulesAndDeclaredOrder(t *testing.T) {
 func TestEffectAndShiftsMissNothing(t *testing.T) {
 	rank := map[string]int{"deny": 0, "default": 1, "allow": 2}
 	rapid.Check(t, func(t *rapid.T) {
-		live, target, calls := lists().Draw(t, "live"), lists().Draw(t, "target"), drawCalls(t)
-		widens, narrows := Effect(live, target, calls)
+		live, target := lists().Draw(t, "live"), lists().Draw(t, "target")
+		widens, narrows := Effect(live, target)
 		var want []Shift
 		for _, api := range apis {
 			was, is := outcome(live, api), outcome(target, api)
@@ -205,7 +205,7 @@ func TestEffectAndShiftsMissNothing(t *testing.T) {
 		if got := Shifts(live, target, apis); !slices.Equal(got, want) {
 			t.Fatalf("shifts %v, want %v", got, want)
 		}
-		if widens, narrows := Effect(live, live, calls); widens || narrows {
+		if widens, narrows := Effect(live, live); widens || narrows {
 			t.Fatal("no change has an effect")
 		}
 	})

@@ -51,10 +51,14 @@ func (r *route) reach(target index) {
 		r.take(append(r.now, e), acl.Edit{Op: acl.Add, Entry: e})
 	}
 	r.flip(target)
-	r.lead(target, len(target.list))
+	if kept := indexOf(r.now).where(target.has); !slices.Equal(indexOf(kept).keys, target.keys) {
+		r.lead(target, len(target.list))
+	}
 	// From the top down, a delete could expose a leftover that was masked.
-	for last := len(r.now) - 1; last >= len(target.list); last-- {
-		r.take(r.now[:last:last], acl.Edit{Op: acl.Remove, Entry: r.now[last]})
+	for i, e := range slices.Backward(r.now) {
+		if !target.has(key(e)) {
+			r.take(append(r.now[:i:i], r.now[i+1:]...), acl.Edit{Op: acl.Remove, Entry: e})
+		}
 	}
 }
 
