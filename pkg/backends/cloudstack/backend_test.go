@@ -263,17 +263,17 @@ func TestReadsAreRetriedAndWritesAreNot(t *testing.T) {
 func TestOwnRole(t *testing.T) {
 	w := newWorld(t)
 	w.role("own", "User")
-	b := w.holder("Admin", deny("importRole"), allow("list*"))
+	b := w.holder("Admin", deny("deleteRolePermission"), allow("list*"))
 	if self := b.Session().Self; !slices.Equal(self, []string{"role:own"}) {
 		t.Errorf("self is %v", self)
 	}
 	own := w.part(b, "own", "Admin")
 	needs, err := b.Needs(t.Context(), own, w.read(b, own))
-	if err != nil || len(needs) != 7 {
+	if err != nil || len(needs) != 5 {
 		t.Fatalf("needs %v, %v", needs, err)
 	}
 	for _, n := range needs {
-		if h := n.Any[0]; h.ID != own.ID || h.Live == (h.Entry.Subject == "importRole") {
+		if h := n.Any[0]; h.ID != own.ID || h.Live == (h.Entry.Subject == "deleteRolePermission") {
 			t.Errorf("hold %+v", h)
 		}
 	}

@@ -152,7 +152,7 @@ func (c *client) explain(form url.Values, status int, body []byte) error {
 		return fmt.Errorf("%w; check the URL, which normally ends in /client/api", err)
 	case status == statusNotAllowed:
 		return denied(err)
-	case status == http.StatusRequestTimeout, status >= http.StatusInternalServerError && status < statusInternal:
+	case status == http.StatusRequestTimeout, status >= http.StatusInternalServerError && status < statusInternal && status != http.StatusNotImplemented:
 		return acl.Classify(acl.ErrTransient, err)
 	}
 	return err
@@ -164,7 +164,7 @@ func scrub(text string, secrets ...string) string {
 		spellings := regexp.QuoteMeta(strings.ToValidUTF8(secret, "")) + "|" + regexp.QuoteMeta(url.QueryEscape(secret))
 		text = regexp.MustCompile("(?i)"+spellings).ReplaceAllString(text, "[hidden]")
 	}
-	runes := []rune(strings.Join(strings.Fields(text), " "))
+	runes := []rune(strings.TrimSuffix(strings.Join(strings.Fields(text), " "), "."))
 	if len(runes) > longestError {
 		return string(runes[:longestError]) + "…"
 	}

@@ -44,7 +44,7 @@ func (b *backend) create(ctx context.Context, o acl.Object, first acl.State) (st
 		// Unforced, an import never touches a role that exists.
 		reply, err := send[roleReply](ctx, b.client, "importRole", importOf(o.Name, o.Type, fitting(first)))
 		// It is also refused for a namesake of another type, which createRole allows.
-		if refusalIn(err).status == 0 || errors.Is(err, acl.ErrTransient) {
+		if !declined(err) {
 			return reply.Role.ID, err
 		}
 		if id, err := b.resolve(ctx, o); !errors.Is(err, acl.ErrNotFound) {

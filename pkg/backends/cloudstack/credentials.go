@@ -1,6 +1,7 @@
 package cloudstack
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -9,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 	"gopkg.in/ini.v1"
 
 	"aclctl/pkg/acl"
@@ -80,10 +83,10 @@ func loadProfiles(home string) (*ini.File, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("cannot read cmk's profiles: %w", err)
 	}
-	file, err := ini.Load(content)
+	file, err := ini.Load(transform.NewReader(bytes.NewReader(content), unicode.BOMOverride(transform.Nop)))
 	if err != nil {
 		// The parser's error quotes the line, which may hold a secret.
-		return nil, errors.New("~/.cmk/config is not an INI file; each line must be [profile] or key = value, in UTF-8")
+		return nil, errors.New("~/.cmk/config is not an INI file; each line must be [profile] or key = value")
 	}
 	return file, nil
 }

@@ -2,6 +2,7 @@ package cloudstack
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -56,11 +57,17 @@ func (b *backend) Read(ctx context.Context, p acl.Part) (acl.Snapshot, error) {
 }
 
 func (b *backend) ReadMany(ctx context.Context, parts []acl.Part) (map[int]acl.Snapshot, error) {
+	if len(parts) < 2 {
+		return nil, nil // One role is not worth the rules of all.
+	}
 	d, err := b.roles(ctx)
 	if err != nil {
 		return nil, err
 	}
 	rules, err := b.listRules(ctx, nil)
+	if declined(err) && !errors.Is(err, acl.ErrDenied) {
+		return nil, nil // The server may still answer for each role.
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -14,14 +13,14 @@ import (
 	"aclctl/pkg/backends/wire"
 )
 
-// The commands that aclctl cannot do without.
+// The commands without which a caller cannot mend its own role.
 var (
 	planCommands  = []string{"listRoles", "listRolePermissions"}
-	applyCommands = []string{"createRolePermission", "updateRolePermission", "deleteRolePermission", "createRole", "importRole"}
+	applyCommands = []string{"createRolePermission", "updateRolePermission", "deleteRolePermission"}
 )
 
 func denied(cause error) error {
-	return acl.Classify(acl.ErrDenied, fmt.Errorf("%w; to plan, the caller needs a role of type Admin that allows %s, and to apply also %s",
+	return acl.Classify(acl.ErrDenied, fmt.Errorf("%w; to plan, the caller needs a role of type Admin that allows %s, and to apply also %s, with createRole for a new role",
 		cause, strings.Join(planCommands, " and "), strings.Join(applyCommands, ", ")))
 }
 
@@ -64,12 +63,24 @@ func open(ctx context.Context, c acl.Config) (acl.Backend, error) {
 	if b.caller, err = b.identify(ctx); err != nil {
 		return nil, err
 	}
+	if b.caller.RoleName != "" && b.caller.RoleType != "" {
+		return b, nil
+	}
+	// Bad credentials, a wrong URL and an unknown command look alike, but listRoles
+	// is always known. It also tells what the caller's own record left out.
+	d, err := b.roles(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if own, ok := d.byID[b.caller.RoleID]; ok {
+		b.caller.RoleName, b.caller.RoleType = own.Name, own.Type
+	}
 	return b, nil
 }
 
-// declined reports whether CloudStack itself refused, and would again.
+// declined reports whether the server refused, and would again.
 func declined(err error) bool {
-	return slices.Contains([]int{http.StatusUnauthorized, statusBadParameter, statusNotAllowed, statusInternal, statusRefused}, refusalIn(err).status)
+	return refusalIn(err).status != 0 && !errors.Is(err, acl.ErrTransient)
 }
 
 func (b *backend) identify(ctx context.Context) (user, error) {
@@ -79,11 +90,6 @@ func (b *backend) identify(ctx context.Context) (user, error) {
 		return own.User, err
 	}
 	account, err := query[struct{ User []user }](ctx, b.client, "listUsers", url.Values{"pagesize": {"-1"}})
-	if refusalIn(err).status == http.StatusUnauthorized {
-		// Bad credentials and an unknown command look alike; listRoles is always known.
-		_, err := b.roles(ctx)
-		return user{}, err
-	}
 	if err != nil && !declined(err) {
 		return user{}, err
 	}

@@ -152,8 +152,11 @@ func (b *backend) replace(ctx context.Context, roleID, roleType string, rules ac
 		params.Set("ispublic", strconv.FormatBool(*r.IsPublic))
 	}
 	_, err = send[roleReply](ctx, b.client, "importRole", params)
-	if refusalIn(err).status == http.StatusBadRequest {
+	switch r := refusalIn(err); r.status {
+	case http.StatusBadRequest:
 		return fmt.Errorf("%w; this change of description takes all %d rules in one request, so raise the server's request.max.form.keys, or allow the caller listApis", err, len(rules))
+	case statusNotAllowed:
+		return acl.Classify(acl.ErrDenied, fmt.Errorf("%w; to change a description, the caller needs listApis or else importRole", &r))
 	}
 	return explainWrite(err)
 }
