@@ -1,6 +1,10 @@
 package plan
 
-import "aclctl/pkg/acl"
+import (
+	"slices"
+
+	"aclctl/pkg/acl"
+)
 
 func (d *decision) decideRanked() {
 	for _, g := range d.in.gives {
@@ -24,6 +28,26 @@ func (d *decision) decideRanked() {
 	}
 	sortChanges(d.changes)
 	d.undeclared = d.undeclared.Sorted()
+	d.noteInherited()
+}
+
+// noteInherited says where taking a level away, or naming a principal with [],
+// leaves access that the object's own list cannot end.
+func (d *decision) noteInherited() {
+	for _, held := range d.item.Live.Inherited {
+		taken := slices.IndexFunc(d.changes, func(c Change) bool {
+			return c.Subject == held.Subject && d.item.Takes(c) && (c.Op == acl.Remove || !d.item.Spec.Includes(c.Value, held.Value))
+		})
+		var pos acl.Pos
+		if empties := grantsOf(d.in.empties, held.Subject); len(empties) > 0 && !empties[0].Loose {
+			pos = empties[0].Pos
+		} else if taken >= 0 {
+			pos = d.changes[taken].Pos
+		} else {
+			continue
+		}
+		d.notice("still-inherits", pos, "%q still inherits %s from %s; take it away there", held.Subject, held.Value, held.From)
+	}
 }
 
 // ownerInList reports whether ownership stands in for the subject's level.

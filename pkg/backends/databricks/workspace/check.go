@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 
 	"aclctl/pkg/acl"
 	"aclctl/pkg/backends/databricks/login"
@@ -17,7 +15,7 @@ func (b *backend) Check(ctx context.Context, p acl.Part, seen acl.Snapshot, edit
 	if err != nil {
 		return err
 	}
-	var refusals []error
+	refusals := []error{b.checkRoute(ctx, t, p, seen, edits)}
 	for _, e := range edits {
 		switch e.Op {
 		case acl.Transfer:
@@ -59,72 +57,4 @@ func (b *backend) checkGrant(ctx context.Context, t *objectType, id string, e ac
 		return err
 	}
 	return nil
-}
-
-func (b *backend) Needs(ctx context.Context, p acl.Part, seen acl.Snapshot) ([]acl.Need, error) {
-	t, err := typeOf(p)
-	if err != nil || b.admin() {
-		return nil, err
-	}
-	level := t.top()
-	need := acl.Need{What: level + " on " + p.Label()}
-	if t.name == kindTokens {
-		need.What, level = "CAN_USE on tokens to log in with a token", canUse
-	}
-	parents, err := b.parents(ctx, t, p.Name)
-	if err != nil {
-		return nil, err
-	}
-	for _, self := range b.client.Self {
-		hold := func(on source, value string, live bool) {
-			need.Any = append(need.Any, acl.Hold{Kind: on.kind, ID: on.id, List: grantsKey, Entry: acl.Entry{Subject: self, Value: value}, Live: live})
-		}
-		own, e := source{p.Kind, p.ID}, acl.Entry{Subject: self, Value: level}
-		hold(own, level, seen.Direct.Has(e) || seen.Fixed.Has(e))
-		if t.owned && login.Parse(self).Type != login.Group {
-			hold(own, acl.Owner, seen.Owner == self)
-		}
-		live := sourcesOf(seen.Handles[managedFrom+self])
-		for _, parent := range parents {
-			hold(parent, canManage, slices.ContainsFunc(live, parent.same))
-		}
-		for _, from := range live {
-			if !slices.ContainsFunc(parents, from.same) {
-				hold(from, canManage, true)
-			}
-		}
-	}
-	return []acl.Need{need}, nil
-}
-
-// parents gives what an object is known to inherit from, even where the caller
-// holds nothing yet.
-func (b *backend) parents(ctx context.Context, t *objectType, name string) ([]source, error) {
-	if t.hasRoot {
-		return []source{{t.name, rootID}}, nil
-	}
-	var parents []source
-	for t.byPath && path.IsAbs(name) && name != "/" {
-		name = path.Dir(name)
-		switch n, err := b.status(ctx, name); {
-		case err == nil:
-			parents = append(parents, source{n.kind(), n.id})
-		case !errors.Is(err, acl.ErrNotFound) && !errors.Is(err, acl.ErrDenied):
-			return nil, err
-		}
-	}
-	return parents, nil
-}
-
-func sourcesOf(handle string) []source {
-	var sources []source
-	for _, text := range slices.Sorted(strings.FieldsSeq(handle)) {
-		sources = append(sources, parseSource(text))
-	}
-	return sources
-}
-
-// same takes a Git folder for the directory that it may be reported as.
-func (s source) same(o source) bool {
-	return s.id == o.id && (s.kind == o.kind || isFolder(s.kind) && isFolder(o.kind))
 }

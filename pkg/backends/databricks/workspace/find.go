@@ -32,7 +32,7 @@ func (b *backend) Find(ctx context.Context, s acl.Selector) ([]acl.Object, error
 		o, err = b.findName(ctx, t, acl.Unescape(s.Name))
 	}
 	if err != nil {
-		return nil, b.trustAbsence(t.advise(err))
+		return nil, t.advise(b.trustAbsence(err))
 	}
 	return []acl.Object{o}, nil
 }
@@ -110,6 +110,9 @@ func (b *backend) findUnlisted(ctx context.Context, t *objectType, id string) (a
 		return acl.Object{}, err
 	}
 	reply, err := b.get(ctx, t.unlisted, url.Values{t.idField: {id}}, has(t.idField))
+	if err != nil && ctx.Err() == nil && !errors.Is(err, acl.ErrTransient) {
+		return t.object("", id), nil // It exists, and only its name is lacking.
+	}
 	o := t.listed(reply)
 	o.SharedName = true // Names lead only to what is listed.
 	return o, err

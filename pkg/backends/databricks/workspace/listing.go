@@ -102,8 +102,12 @@ func (b *backend) catalogue(ctx context.Context, t *objectType) (catalogue, erro
 			objects = append(objects, o)
 			return nil
 		})
-		if errors.Is(err, acl.ErrNotFound) {
-			// A listing that is missing says nothing about any object.
+		switch {
+		case errors.Is(err, acl.ErrNotFound) && len(objects) == 0:
+			// The path of a listing names no object, so it is the API that is missing.
+			err = notOffered(err)
+		case errors.Is(err, acl.ErrNotFound), errors.Is(err, errDisabled) && len(objects) > 0:
+			// A page is lost, which says nothing about any object, or about the type.
 			err = errors.New(err.Error())
 		}
 		if err != nil {

@@ -21,6 +21,8 @@ const (
 	directLevel = "direct "
 	// managedFrom lists, with spaces between, the objects that CAN_MANAGE is inherited from.
 	managedFrom = "manages "
+	// storedName is a secret scope's own spelling of the subject.
+	storedName = "stored "
 )
 
 const sharedFolder = "/Shared"
@@ -64,10 +66,11 @@ func (b *backend) Read(ctx context.Context, p acl.Part) (acl.Snapshot, error) {
 		read = b.readScope
 	}
 	seen, err := read(ctx, t, p.Object)
+	b.label(ctx, seen)
 	if t.name == kindTokens && errors.Is(err, acl.ErrNotFound) {
 		err = fmt.Errorf("%w; a workspace has token permissions only once a token has been created in it", err)
 	}
-	return seen, b.trustAbsence(t.advise(err))
+	return seen, t.advise(b.trustAbsence(err))
 }
 
 // typeOf checks a part, which may come from a stored file.
@@ -102,10 +105,14 @@ func (b *backend) readPermissions(ctx context.Context, t *objectType, o acl.Obje
 	return t.snapshot(o, list), nil
 }
 
+// blank is an object without entries. Admins manage it, whether a reply says so or not.
+func (t *objectType) blank() acl.Snapshot {
+	return acl.Snapshot{Fixed: acl.State{{Subject: admins, Value: t.top()}}, Handles: map[string]string{}, Labels: map[string]string{}}
+}
+
 func (t *objectType) snapshot(o acl.Object, list []holding) acl.Snapshot {
-	seen := acl.Snapshot{Handles: map[string]string{}, Labels: map[string]string{}}
+	seen := t.blank()
 	direct := map[string]string{}
-	var adminLevel string
 	for _, h := range list {
 		subject := h.subject()
 		if subject == "" {
@@ -116,11 +123,7 @@ func (t *objectType) snapshot(o acl.Object, list []holding) acl.Snapshot {
 			seen.Labels[subject] = h.DisplayName
 		}
 		for _, item := range h.All {
-			level := t.spell(item.Level)
-			if subject == admins {
-				adminLevel = t.higher(adminLevel, level)
-			}
-			switch {
+			switch level := t.spell(item.Level); {
 			case level == "":
 			case !item.Inherited:
 				direct[subject] = t.higher(direct[subject], level)
@@ -128,9 +131,6 @@ func (t *objectType) snapshot(o acl.Object, list []holding) acl.Snapshot {
 				inherit(&seen, acl.Entry{Subject: subject, Value: level}, item.From)
 			}
 		}
-	}
-	if adminLevel != "" {
-		seen.Fixed = acl.State{{Subject: admins, Value: adminLevel}}
 	}
 	sortOut(&seen, o, direct)
 	slices.SortFunc(seen.Inherited, func(a, b acl.Inherited) int { return cmp.Or(a.Compare(b.Entry), cmp.Compare(a.From, b.From)) })

@@ -18,8 +18,11 @@ import (
 	"aclctl/pkg/backends/wire"
 )
 
-// errDisabled marks a type, or its permissions, that the workspace does not offer.
-var errDisabled = errors.New("disabled")
+var (
+	// errDisabled marks a type, or its permissions, that the workspace does not offer.
+	errDisabled         = errors.New("disabled")
+	errUnknownPrincipal = errors.New("unknown principal")
+)
 
 // call makes one request under /api/. The SDK's typed calls cannot serve a
 // table of types, and neither escape ids nor send an empty list.
@@ -93,10 +96,11 @@ func reclassify(err error) error {
 	says := func(text string) bool { return strings.Contains(refusal.Message, text) }
 	plain := errors.New(err.Error())
 	switch {
-	case refusal.ErrorCode == "FEATURE_DISABLED", refusal.ErrorCode == "ENDPOINT_NOT_FOUND":
-		return acl.Classify(errDisabled, fmt.Errorf("this workspace does not offer it: %w", plain))
+	case refusal.ErrorCode == "FEATURE_DISABLED", refusal.ErrorCode == "ENDPOINT_NOT_FOUND", refusal.StatusCode == http.StatusNotImplemented:
+		return notOffered(err)
 	case unknownPrincipal.MatchString(refusal.Message), login.UnknownPrincipal(err):
-		return fmt.Errorf("%w; correct the name, or add the principal to the workspace (a service principal goes by its application id)", plain)
+		return acl.Classify(errUnknownPrincipal, fmt.Errorf(
+			"%w; correct the name, or add the principal to the workspace (a group's name is case-sensitive, and a service principal goes by its application id)", plain))
 	case says("Cannot modify permissions"):
 		return plain // This comes as a 500, every time.
 	case says("no existing owner"):
@@ -105,6 +109,11 @@ func reclassify(err error) error {
 		return acl.Classify(acl.ErrNotFound, plain)
 	}
 	return err
+}
+
+// notOffered drops the cause's class: a missing API says nothing about any object.
+func notOffered(cause error) error {
+	return acl.Classify(errDisabled, errors.New("this workspace does not offer it: "+cause.Error()))
 }
 
 func isBadRequest(err error) bool {

@@ -7,9 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
-	"sync/atomic"
 
 	"aclctl/pkg/acl"
 	"aclctl/pkg/backends/databricks/login"
@@ -31,13 +31,21 @@ func Driver(pool *login.Pool) *acl.Driver {
 			if err != nil {
 				return nil, err
 			}
-			return &backend{client: client, allowUnproven: c.AllowUnproven, slots: semaphore.NewWeighted(width)}, nil
+			b := &backend{
+				client: client, allowUnproven: c.AllowUnproven, slots: semaphore.NewWeighted(width),
+				directory: &login.Directory{Client: client, Everyone: allUsers, Spell: login.Principal.String},
+			}
+			b.self = b.callerAndGroups(ctx)
+			return b, nil
 		},
 	}
 }
 
 type backend struct {
-	client        *login.Client
+	client    *login.Client
+	directory *login.Directory
+	// self lists the caller, then its groups.
+	self          []string
 	allowUnproven bool
 	slots         *semaphore.Weighted
 
@@ -48,14 +56,14 @@ type backend struct {
 	nodes      wire.Memo[string, node]
 	folders    wire.Memo[string, []node]
 	lookups    wire.Memo[string, *atomic.Int32]
-	principals wire.Memo[string, map[string]string]
+	principals wire.Memo[login.Type, map[string]string]
 }
 
 func (b *backend) Session() acl.Session {
-	return acl.Session{Host: b.client.Host, Service: b.client.Host, Self: b.client.Self}
+	return acl.Session{Host: b.client.Host, Service: b.client.Host, Self: b.self}
 }
 
-func (b *backend) admin() bool { return slices.Contains(b.client.Self, admins) }
+func (b *backend) admin() bool { return slices.Contains(b.self, admins) }
 
 // prove stands before any trust in a listing, which shows a caller that is no
 // admin only what it may use, and does not say so.
@@ -64,18 +72,17 @@ func (b *backend) prove(what string) error {
 		return nil
 	}
 	return acl.Classify(acl.ErrDenied, fmt.Errorf(
-		"%s, because the workspace hides from %s what it may not use; add the caller to the group admins, or name only objects that it manages (if it is an admin through a nested group, pass --allow unproven-view)",
-		what, b.client.Self[0]))
+		"%s, because the workspace hides from %s what it may not use; add the caller to the group admins, or name only objects that it manages (if it is an admin through a group that the workspace does not show, pass --allow unproven-view)",
+		what, b.self[0]))
 }
 
 // trustAbsence lets ErrNotFound through only for a caller that would have seen the object.
 func (b *backend) trustAbsence(err error) error {
-	if errors.Is(err, acl.ErrNotFound) {
-		if unproven := b.prove("not found, which does not show that it is absent"); unproven != nil {
-			return unproven
-		}
+	if !errors.Is(err, acl.ErrNotFound) || b.admin() || b.allowUnproven {
+		return err
 	}
-	return err
+	return acl.Classify(acl.ErrDenied, fmt.Errorf(
+		"it does not exist, or the workspace hides it from %s, which only the group admins can tell apart (--allow unproven-view takes it for absent)", b.self[0]))
 }
 
 // advise adds the least privilege to a refusal.

@@ -2,9 +2,11 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 
 	"aclctl/pkg/acl"
 	"aclctl/pkg/backends/databricks/login"
@@ -21,7 +23,7 @@ func (b *backend) Write(ctx context.Context, p acl.Part, seen acl.Snapshot, s ac
 	case err != nil || len(s.Edits) == 0:
 		return err
 	case t.name == kindScope:
-		return t.advise(b.writeScope(ctx, p.ID, s.Edits))
+		return t.advise(b.writeScope(ctx, p.ID, seen, s.Edits))
 	}
 	return t.advise(b.writePermissions(ctx, t, p.Object, seen, s))
 }
@@ -52,7 +54,24 @@ func (b *backend) writePermissions(ctx context.Context, t *objectType, o acl.Obj
 	if replace {
 		return b.setLevels(ctx, http.MethodPut, o, whole(seen, s))
 	}
-	return b.setLevels(ctx, http.MethodPatch, o, raised)
+	return b.raise(ctx, o, raised)
+}
+
+// raise goes on without a principal that the workspace does not know, for which
+// the service refuses the whole request.
+func (b *backend) raise(ctx context.Context, o acl.Object, levels map[string]string) error {
+	err := b.setLevels(ctx, http.MethodPatch, o, levels)
+	if !errors.Is(err, errUnknownPrincipal) {
+		return err
+	}
+	asked := len(levels)
+	maps.DeleteFunc(levels, func(subject, _ string) bool {
+		return strings.Contains(err.Error(), "("+login.Parse(subject).Name+")")
+	})
+	if len(levels) == 0 || len(levels) == asked {
+		return err
+	}
+	return errors.Join(err, b.raise(ctx, o, levels))
 }
 
 func (t *objectType) raises(e acl.Edit) bool {
