@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -70,7 +69,14 @@ func (p *permifrost) at(name string, line int) *source {
 func (p *permifrost) entities(section field) []field {
 	var all []field
 	for _, item := range p.items(section.value) {
-		all = append(all, p.fields(item)...)
+		named := p.fields(item)
+		for _, f := range named {
+			// It would otherwise become a role of that name.
+			if len(named) > 1 && (f.key == "privileges" || f.key == "owns" || f.key == "member_of") {
+				p.failf(f.line, "`%s:` stands beside a name; indent it further than that name", f.key)
+			}
+		}
+		all = append(all, named...)
 	}
 	return all
 }
@@ -185,26 +191,4 @@ func (p *permifrost) join(name string, entity field, member string, held []field
 			from.grantRole(role{accountRole, principalName(f.key)}, member)
 		}
 	}
-}
-
-var (
-	barePrincipal = regexp.MustCompile(`^[A-Za-z_]\w*$`)
-	barePart      = regexp.MustCompile(`^([a-z_*][a-z0-9_$*]*|[A-Z_*][A-Z0-9_$*]*)$`)
-)
-
-// principalName spells a user or a role as Permifrost sends it.
-func principalName(name string) string { return sqlName(name, barePrincipal) }
-
-// objectPart spells one part of an object's name. Here Permifrost quotes mixed case too.
-func objectPart(part string) string { return sqlName(part, barePart) }
-
-func sqlName(name string, bare *regexp.Regexp) string {
-	if bare.MatchString(name) {
-		return strings.ToUpper(name)
-	}
-	// Quotes around upper case change nothing, and one spelling lets names be compared.
-	if inner := strings.Trim(name, `"`); bare.MatchString(inner) && inner == strings.ToUpper(inner) {
-		return inner
-	}
-	return quoted(name)
 }

@@ -107,7 +107,7 @@ func TestNotAPermifrostSpec(t *testing.T) {
 		"roles: []\nroles: []":        `r.yml:2: mapping key "roles" already defined`,
 		"roles: []\n---\nusers: []":   "r.yml:2: a second YAML document",
 		"roles:\n- null: {}":          "r.yml:2: YAML reads this key as null",
-		"roles:\n- a:\n  owns: [x]":   "r.yml:3: ",
+		"roles:\n- a:\n  owns: {}":    "r.yml:3: `owns:` stands beside a name",
 		"databases: [d: {shared: x}]": "r.yml:1: shared is yes or no",
 
 		"roles:\n- a: {warehouses: [[w]]}":                        "r.yml:2: expected a name",

@@ -71,7 +71,7 @@ func readState(f File) (*stateFile, error) {
 	// The decoder's own messages quote the file, which holds secrets.
 	lineAt := func(offset int64) int { return 1 + bytes.Count(text[:max(offset-1, 0)], []byte("\n")) }
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, f.errorf(lineAt(syntax.Offset), "this is not JSON, or it is cut short; %s", pullAdvice)
+		return nil, f.errorf(lineAt(syntax.Offset), "this is not plain JSON, or it is cut short; %s", pullAdvice)
 	}
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return nil, f.errorf(lineAt(mismatch.Offset), "this is not laid out as a Terraform state; %s", pullAdvice)

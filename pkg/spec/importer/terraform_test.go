@@ -166,8 +166,8 @@ func TestShowJSONAsSaved(t *testing.T) {
 
 func TestNotAState(t *testing.T) {
 	for content, want := range map[string]string{
-		"":                                  "s:1: this is not JSON",
-		"{\n\"version\": 4,\n\"a\": Secret": "s:3: this is not JSON",
+		"":                                  "s:1: this is not plain JSON",
+		"{\n\"version\": 4,\n\"a\": Secret": "s:3: this is not plain JSON",
 		"{\"version\": 4,\n\"resources\": 1234567}":       "s:2: this is not laid out",
 		"{\n\"caf\xe9\": 1}":                              "s:2: this is not UTF-8",
 		`{"version": 3, "backend": {}}`:                   "has version 3",

@@ -61,5 +61,5 @@ func TestImportUsage(t *testing.T) {
 	w.contains(w.run(1, "import", "roles.yml"), "say what to import")
 	w.contains(w.run(1, "import", "permifrost"), "name one file")
 	w.contains(w.run(1, "import", "terraform", "absent"), "cannot read absent")
-	w.contains(w.run(1, "import", "terraform", "-"), "<stdin>:1: this is not JSON")
+	w.contains(w.run(1, "import", "terraform", "-"), "<stdin>:1: this is not plain JSON")
 }
