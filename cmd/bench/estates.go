@@ -4,14 +4,15 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"aclctl/pkg/backends/sim/cloudstack"
 	"aclctl/pkg/backends/sim/databricks/unity"
 	"aclctl/pkg/backends/sim/databricks/workspace"
 )
 
-// Each builder fills a service and writes its spec. One object in ten lacks
-// something that the spec declares.
+// Each builder fills a service and writes its spec. As a rule, one object in
+// ten lacks something that the spec declares.
 
 const (
 	specFile        = "acl.yaml"
@@ -61,6 +62,7 @@ var (
 	namedTables   = tablesAs(1, tableName)
 	oneWildcard   = tablesAs(1<<30, func(int) string { return "*.*.*" })
 	manyWildcards = tablesAs(10, func(i int) string { return fmt.Sprintf("%s.t%05d*", schemaName(i), i/10) })
+	wideWildcards = tablesAs(10, func(i int) string { return fmt.Sprintf("*.*.t%05d*", i/10) })
 )
 
 func smallFiles(w *world, n int) {
@@ -123,6 +125,18 @@ func cloudRoles(w *world, n int) {
 	}
 }
 
+func crowdedRole(w *world, n int) {
+	w.write(specFile, specHead+"  - role: team\n    rules:\n", "cloudstack")
+	var rules []cloudstack.Rule
+	for i := range n {
+		rules = append(rules, cloudstack.Allow(fmt.Sprint("manageThing", i)))
+		if w.CloudStack.AddAPI(rules[i].Pattern); i%2 == 0 {
+			w.write(specFile, "      - allow: %s\n", rules[i].Pattern)
+		}
+	}
+	w.CloudStack.AddRole(cloudstack.Role{Name: "team", Type: cloudstack.User}, rules...)
+}
+
 // snowflakeRoles spreads n grants over roles of 125, each with one member.
 func snowflakeRoles(w *world, n int) {
 	perRole := min(n, 125)
@@ -143,5 +157,21 @@ func snowflakeRoles(w *world, n int) {
 			}
 			w.write(specFile, "      table %s: [SELECT]\n", table)
 		}
+	}
+}
+
+func terraformState(w *world, n int) {
+	resources := make([]string, n)
+	for i := range resources {
+		resources[i] = fmt.Sprintf(`{"mode": "managed", "type": "databricks_grants", "name": "t%d", "provider": "provider[\"databricks/databricks\"]",
+			"instances": [{"attributes": {"id": "table/%[2]s", "table": %[2]q, "grant": [{"principal": "analysts", "privileges": ["SELECT"]}]}}]}`, i, tableName(i))
+	}
+	w.write("state.json", `{"version": 4, "resources": [%s]}`, strings.Join(resources, ",\n"))
+}
+
+func permifrostRoles(w *world, n int) {
+	w.write("roles.yml", "version: \"1.0\"\ndatabases:\n  - raw: {shared: no}\nroles:\n")
+	for i := range n {
+		w.write("roles.yml", "  - team%d:\n      privileges:\n        databases: {read: [raw]}\n        schemas: {read: [raw.s%[1]d]}\n        tables: {read: [raw.s%[1]d.*]}\n", i)
 	}
 }

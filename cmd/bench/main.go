@@ -11,8 +11,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strconv"
-	"strings"
 )
 
 // tools holds the paths of the programs to time.
@@ -49,7 +47,7 @@ func run(t tools, only *regexp.Regexp) error {
 	}
 	var failures []error
 	for _, table := range tables {
-		heading := "### " + table.title + "\n\n| case | command | seconds | CPU seconds | requests | throttled | peak MiB | × floor | target |\n|---|---|--:|--:|--:|--:|--:|--:|---|\n"
+		heading := "### " + table.title + "\n\n" + line(headings[:table.columns]) + line(alignments[:table.columns])
 		for _, c := range table.cases {
 			if !only.MatchString(c.title()) || (c.terraform && t.terraform == "") {
 				continue
@@ -59,7 +57,7 @@ func run(t tools, only *regexp.Regexp) error {
 				failures = append(failures, fmt.Errorf("%s: %w", c.title(), err))
 				continue
 			}
-			fmt.Print(heading, c.markdown(rows))
+			fmt.Print(heading, c.markdown(rows, table.columns))
 			heading = ""
 		}
 		if heading == "" {
@@ -82,53 +80,4 @@ func (c benchCase) measure(t tools) ([][]result, error) {
 		}
 	}
 	return rows, nil
-}
-
-func (c benchCase) title() string { return fmt.Sprintf(c.name, join(c.sizes, thousands)) }
-
-func (c benchCase) markdown(rows [][]result) string {
-	var text strings.Builder
-	title := c.title()
-	for i, s := range c.steps {
-		if s.label == "" {
-			continue
-		}
-		cells := []string{
-			title, s.label,
-			join(rows[i], func(r result) string { return fmt.Sprintf("%.2f", r.Wall.Seconds()) }),
-			join(rows[i], func(r result) string { return fmt.Sprintf("%.2f", r.CPU.Seconds()) }),
-			join(rows[i], func(r result) string { return thousands(r.Reads + r.Writes) }),
-			join(rows[i], func(r result) string { return thousands(r.Throttled) }),
-			join(rows[i], func(r result) string { return thousands(int(r.PeakBytes >> 20)) }),
-			c.overFloor(rows[i][0]), s.target,
-		}
-		fmt.Fprintf(&text, "| %s |\n", strings.Join(cells, " | "))
-		title = ""
-	}
-	return text.String()
-}
-
-// overFloor compares a run that only reads with the least time that the rate
-// limit allows for the requests that it accepted.
-func (c benchCase) overFloor(r result) string {
-	rate, accepted := float64(c.network.ReadsPerSecond), float64(r.Reads-r.Throttled)
-	if rate == 0 || r.Writes > 0 || accepted < 5*rate {
-		return ""
-	}
-	return fmt.Sprintf("%.2f", r.Wall.Seconds()*rate/(accepted-rate))
-}
-
-func join[T any](values []T, spell func(T) string) string {
-	texts := make([]string, len(values))
-	for i, v := range values {
-		texts[i] = spell(v)
-	}
-	return strings.Join(texts, " / ")
-}
-
-func thousands(n int) string {
-	if n < 1000 {
-		return strconv.Itoa(n)
-	}
-	return fmt.Sprintf("%s,%03d", thousands(n/1000), n%1000)
 }
