@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"aclctl/pkg/acl"
 	"aclctl/pkg/reconcile/plan"
@@ -17,12 +18,16 @@ func (e *Engine) reopen(ctx context.Context, p *plan.Plan) error {
 		login.Pin = stored.Host
 		e.connect(ctx, []acl.Login{login})
 		c := e.connections[login]
+		if errors.Is(c.err, acl.ErrWrongHost) {
+			// The usual mend, to correct the pin, does not apply to a stored one.
+			cause, _, _ := strings.Cut(c.err.Error(), "; ")
+			return wrongService(cause)
+		}
 		if c.err != nil {
 			return c.err
 		}
 		if c.Service.Service != stored.Service {
-			return acl.Classify(acl.ErrWrongHost, fmt.Errorf("wrong service: this was made for %s at %s, but the credentials lead to %s; use those that it was made with",
-				stored.Service, stored.Host, c.Service.Service))
+			return wrongService(fmt.Sprintf("wrong service: this was made for %s at %s, but the credentials lead to %s", stored.Service, stored.Host, c.Service.Service))
 		}
 		p.Services[i] = c.Service
 		for _, it := range p.Items {
@@ -34,6 +39,10 @@ func (e *Engine) reopen(ctx context.Context, p *plan.Plan) error {
 	// Logins that differed only in their pin are one now.
 	p.Services = slices.Compact(p.Services)
 	return nil
+}
+
+func wrongService(cause string) error {
+	return acl.Classify(acl.ErrWrongHost, errors.New(cause+"; use the credentials that the file was made with"))
 }
 
 // readStored reads each item of a stored plan afresh, also one that was missing.
