@@ -37,6 +37,8 @@ type Declaration struct {
 
 	Mode    Mode
 	ModePos Pos
+	// KeepCaller spares the caller's own undeclared entry in Authoritative mode.
+	KeepCaller bool
 
 	Owner    string
 	OwnerPos Pos

@@ -22,8 +22,11 @@ type Resource struct {
 	Except               []string
 	Optional             bool
 	Mode                 acl.Mode
+	KeepCaller           bool
 	Owner                string
-	Lists                []Entries
+	// OwnerComment stands beside the owner.
+	OwnerComment string
+	Lists        []Entries
 }
 
 // Entries are the content of one list of a Resource.

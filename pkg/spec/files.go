@@ -54,7 +54,11 @@ func (re *repo) list(entries []entry, mustExist bool) *listing {
 		switch {
 		case errors.Is(err, fs.ErrNotExist) && !mustExist:
 		case err != nil:
-			l.findings = append(l.findings, acl.Findingf("unreadable", e.pos, "cannot read the spec %s: %v; correct the path", re.shown(e.path), bare(err)))
+			mend := "correct the path"
+			if _, err := ParseObjects(re.Drivers, re.shown(e.path)); err == nil {
+				mend = "to name an object, write --only before it"
+			}
+			l.findings = append(l.findings, acl.Findingf("unreadable", e.pos, "cannot read the spec %s: %v; %s", re.shown(e.path), bare(err), mend))
 		default:
 			l.visit(e.path, filepath.Join(realPath(filepath.Dir(e.path)), filepath.Base(e.path)), info.Mode(), nil)
 		}

@@ -28,7 +28,7 @@ func (p *parser) resource(n *yaml.Node, driver *acl.Driver, d acl.Declaration) {
 	if ok {
 		d.Except = p.exceptions(rec, d.Selector)
 	}
-	d.Optional = rec.flag("optional")
+	d.Optional, d.KeepCaller = rec.flag("optional"), rec.flag("keep_caller")
 	if mode, pos := p.mode(rec); mode != "" {
 		d.Mode, d.ModePos = mode, pos
 	}
@@ -67,6 +67,9 @@ func keysOf(kind *acl.Kind) []string {
 	}
 	if kind.Ownership != acl.NoOwner {
 		keys = append(keys, "owner")
+	}
+	if kind.Lists[0].Shape == acl.Ranked {
+		keys = append(keys, "keep_caller")
 	}
 	if len(kind.Types) > 0 {
 		keys = append(keys, "type")

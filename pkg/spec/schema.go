@@ -111,7 +111,7 @@ func (s schemer) resource(kind *acl.Kind, name string) *schema {
 		switch key {
 		case "except":
 			r.Properties[key] = oneOrMore(anyText)
-		case "optional":
+		case "optional", "keep_caller":
 			r.Properties[key] = anyOf(&schema{Type: []string{"boolean"}}, variable)
 		case "mode":
 			r.Properties[key] = oneOfWords(modeWords)

@@ -84,7 +84,12 @@ func (w writer) resource(r Resource) {
 		w.line(indent+"optional: true", "")
 	}
 	w.field(indent, "mode", string(r.Mode))
-	w.field(indent, "owner", r.Owner)
+	if r.KeepCaller {
+		w.line(indent+"keep_caller: true", "")
+	}
+	if r.Owner != "" {
+		w.line(indent+"owner: "+quote(r.Owner), r.OwnerComment)
+	}
 	for _, e := range r.Lists {
 		if len(e.State) == 0 {
 			w.line(indent+e.List.Key+": "+emptyOf(e.List), "")
@@ -115,10 +120,10 @@ func (w writer) entries(indent string, e Entries) {
 			w.line(indent+"- {member: "+quote(subject)+", expires: "+e.Expires[subject]+"}", e.Labels[subject])
 		case e.List.OfMembers():
 			w.line(indent+"- "+quote(subject), e.Labels[subject])
-		case e.List.Shape == acl.Ranked && len(words) == 1:
-			w.line(indent+quote(subject)+": "+quote(words[0]), e.Labels[subject])
 		case len(quote(subject)) > longestKey:
 			w.line(indent+"? "+quote(subject)+"\n"+indent+": "+flow(words), e.Labels[subject])
+		case e.List.Shape == acl.Ranked && len(words) == 1:
+			w.line(indent+quote(subject)+": "+quote(words[0]), e.Labels[subject])
 		default:
 			w.line(indent+quote(subject)+": "+flow(words), e.Labels[subject])
 		}

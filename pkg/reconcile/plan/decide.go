@@ -158,8 +158,12 @@ func (d *decision) unwanted(e acl.Entry) (Reason, acl.Pos) {
 
 // exact reports whether the mode leaves a subject only what is declared.
 func (d *decision) exact(subject string) bool {
-	if d.mode != acl.PerPrincipal {
-		return d.mode == acl.Authoritative
+	spared := d.in.keepCaller && slices.Index(d.item.Service.Self, subject) == 0
+	switch {
+	case d.mode == acl.Additive:
+		return false
+	case d.mode == acl.Authoritative && !spared:
+		return true
 	}
 	// In a Held list, the one principal is the resource itself.
 	return d.item.Spec.Held() || len(grantsOf(d.in.gives, subject))+len(grantsOf(d.in.expired, subject)) > 0

@@ -88,6 +88,16 @@ func (it *Item) Shown() []Change {
 	return withoutSpelledOut(it.Spec, it.Changes, func(c Change) acl.Edit { return c.Edit })
 }
 
+// Keeps gives the privilege that stays when a change removes only its grant option.
+func (it *Item) Keeps(c Change) (string, bool) {
+	if c.Op != acl.Remove || it.Spec.Requires == nil {
+		return "", false
+	}
+	needed, ok := it.Spec.Requires(c.Entry)
+	_, goes := slices.BinarySearchFunc(it.Changes, needed, func(c Change, e acl.Entry) int { return c.Entry.Compare(e) })
+	return needed.Value, ok && strings.HasPrefix(c.Value, needed.Value) && !goes
+}
+
 // ShownUndeclared is Shown for the undeclared entries.
 func (it *Item) ShownUndeclared() acl.State {
 	return withoutSpelledOut(it.Spec, it.Undeclared, func(e acl.Entry) acl.Edit { return acl.Edit{Entry: e} })

@@ -15,8 +15,9 @@ type intent struct {
 	owner    string
 	ownerPos acl.Pos
 	// manages is false if no declaration has a list.
-	manages bool
-	pos     acl.Pos
+	manages    bool
+	keepCaller bool
+	pos        acl.Pos
 	// gives, expired and empties are sorted by entry, unless the list is Ordered.
 	gives, expired, empties []acl.Grant
 
@@ -32,6 +33,7 @@ func merge(list *acl.List, matches []Match, now time.Time) *intent {
 			continue
 		}
 		in.mergeMode(m.Declaration)
+		in.keepCaller = in.keepCaller || m.KeepCaller
 		if in.manages && list.Shape == acl.Ordered {
 			in.conflict("two-rule-lists", m.Pos, "a second rule list; the first is at %s. Order matters, so keep all its rules in one entry", in.pos)
 			continue

@@ -136,9 +136,7 @@ func (r resource) databricksPermissions() {
 	for _, entry := range entries {
 		c.giveLevel(entry)
 	}
-	if field.keepsCaller && !c.silent() {
-		r.keepCaller(c)
-	}
+	c.keepsCaller = field.keepsCaller
 }
 
 var principalTypes = map[string]string{"user_name": "user:", "group_name": "group:", "service_principal_name": "sp:"}
@@ -159,17 +157,5 @@ func (c *claim) giveLevel(entry attributes) {
 			return
 		}
 		c.owner = owner
-	}
-}
-
-// keepCaller protects the entry that the provider made for itself.
-func (r resource) keepCaller(c *claim) {
-	switch {
-	case c.mode != acl.Authoritative:
-	case r.run.Identity != "":
-		c.give(r.run.Identity, "CAN_MANAGE")
-	default:
-		c.mode = acl.PerPrincipal
-		r.differs("per-principal, not authoritative, because Terraform keeps CAN_MANAGE here for its own login, which the state does not name; name it with --terraform-identity")
 	}
 }

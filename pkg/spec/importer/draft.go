@@ -47,6 +47,8 @@ type claim struct {
 	entries acl.State
 	// weakened is set if a loss has cost the claim its mode.
 	weakened bool
+	// keepsCaller is set if the other tool leaves its own login's entry alone.
+	keepsCaller bool
 	// modeless marks a claim that only declares the object.
 	modeless bool
 }

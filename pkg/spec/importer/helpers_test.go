@@ -61,6 +61,9 @@ func digest(t *testing.T, r importer.Result) []string {
 		if d.Owner != "" {
 			words = append(words, "owner "+d.Owner)
 		}
+		if d.KeepCaller {
+			words = append(words, "keep_caller")
+		}
 		var entries []string
 		for i, g := range d.Grants {
 			switch {

@@ -30,6 +30,7 @@ func (o *object) resource() (spec.Resource, bool) {
 		return spec.Resource{}, false
 	}
 	r.Mode = o.weakestMode(r.Selector)
+	r.KeepCaller = r.Mode == acl.Authoritative && slices.ContainsFunc(heard, func(c *claim) bool { return c.keepsCaller })
 	return r, true
 }
 

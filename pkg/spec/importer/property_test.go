@@ -115,7 +115,7 @@ var templates = []string{
 
 // awkward texts are few, so that they collide.
 var awkward = []string{"a", "A", "a", "READ", "WRITE", "*", `\`, `a\*`, `"`, "", " ", "a ", "${a}", "$${a}", "no", "007", "a,b", "a.b", "a\nb", "a\tb", "é", "\u00a0", "\u2028",
-	"user:a", "group:", "a@b", "<<", "raw:A", "bundle:a", "A WITH GRANT OPTION", "(views only)", strings.Repeat("a", 300)}
+	"user:a", "group:", "a@b", "<<", "raw:A", "bundle:a", "A WITH GRANT OPTION", "(views only)", strings.Repeat("a", 1100)}
 
 func TestEverySpecValidatesAndHoldsNoOtherValue(t *testing.T) {
 	const secret = `"comment": "hunter2", "token_value": "hunter2", `

@@ -58,21 +58,13 @@ func TestDatabricks(t *testing.T) {
 			permissions("a", `"sql_endpoint_id": "w"`, "user ann@x.com IS_OWNER", "group ops CAN_VIEW", "group bi CAN_USE"),
 			permissions("b", `"sql_endpoint_id": "w"`, "user ben@x.com IS_OWNER", "group ops CAN_USE"),
 		},
-		options: importer.TerraformOptions{Identity: "tf@x.com"},
-		spec:    []string{"warehouse:{id: w} additive [bi=CAN_USE; tf@x.com=CAN_MANAGE]"},
+		spec:    []string{"warehouse:{id: w} additive [bi=CAN_USE]"},
 		notices: []string{"CAN_VIEW for ops", "the owner ann@x.com", "is additive", "CAN_USE for ops", "the owner ben@x.com", "is additive"},
 	}, {
-		name:    "Terraform's hidden entry is left alone",
-		state:   []string{cluster},
-		spec:    []string{"cluster:{id: 01-ab} per-principal [ops=CAN_RESTART]"},
-		notices: []string{"--terraform-identity"},
-		whole:   []string{"databricks_permissions.c"},
-	}, {
-		name:    "Terraform's hidden entry is declared",
-		options: importer.TerraformOptions{Identity: "tf@x.com"},
-		state:   []string{cluster, permissions("j", `"job_id": "1"`, "group ops CAN_VIEW")},
-		spec:    []string{"cluster:{id: 01-ab} authoritative [ops=CAN_RESTART; tf@x.com=CAN_MANAGE]", "job:{id: 1} authoritative [ops=CAN_VIEW]"},
-		whole:   []string{"databricks_permissions.c", "databricks_permissions.j"},
+		name:  "Terraform's hidden entry is left alone",
+		state: []string{cluster, permissions("j", `"job_id": "1"`, "group ops CAN_VIEW")},
+		spec:  []string{"cluster:{id: 01-ab} authoritative keep_caller [ops=CAN_RESTART]", "job:{id: 1} authoritative [ops=CAN_VIEW]"},
+		whole: []string{"databricks_permissions.c", "databricks_permissions.j"},
 	}, {
 		name: "tokens, passwords and secrets",
 		state: []string{

@@ -15,8 +15,6 @@ type TerraformOptions struct {
 	// Profiles leads from a provider configuration, such as "databricks.prod",
 	// to the profile that reaches the same service. An empty one is the default login.
 	Profiles map[string]string
-	// Identity is the Databricks principal that Terraform logs in as.
-	Identity string
 }
 
 // A resource is an instance on its way into the draft.

@@ -48,7 +48,6 @@ Each object keeps its resource's mode, and no other value of the state is printe
 	}
 	cmd.Flags().StringVar(&removed, "removed", "", "write the blocks that make Terraform forget what was imported to this new `file`")
 	cmd.Flags().StringToStringVar(&options.Profiles, "profile", nil, "give a provider's resources a profile, as `PROVIDER=NAME`; no NAME is the default login")
-	cmd.Flags().StringVar(&options.Identity, "terraform-identity", "", "the Databricks `principal` that Terraform logs in as, which keeps its CAN_MANAGE")
 	cmd.Flags().Lookup("profile").DefValue = ""
 	return cmd
 }

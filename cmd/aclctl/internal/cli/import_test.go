@@ -12,14 +12,14 @@ import (
 
 // importWorld imports the state in testdata, and applies it. Terraform 1.15 wrote
 // that state against the demo services, with release 1.128 of the provider.
-func importWorld(t *testing.T, flags ...string) *world {
+func importWorld(t *testing.T) *world {
 	state, err := os.ReadFile("testdata/demo.tfstate.json")
 	if err != nil {
 		t.Fatal(err)
 	}
 	w := newWorld(t, estate.Demo())
 	w.system.Stdin = bytes.NewReader(state)
-	imported := w.run(0, append([]string{"import", "terraform", "-"}, flags...)...)
+	imported := w.run(0, "import", "terraform", "-")
 	if strings.Contains(imported.String(), "hunter2") || strings.Contains(imported.stderr, "not imported") {
 		t.Fatalf("a secret shows, or something is left out:\n%s", imported)
 	}
@@ -29,18 +29,17 @@ func importWorld(t *testing.T, flags ...string) *world {
 }
 
 func TestImportKeepsTheEntryThatTerraformHides(t *testing.T) {
-	const terraform, stray = "cara@example.com", "gus@example.com"
-	for _, flags := range [][]string{nil, {"--terraform-identity", terraform}} {
-		w := importWorld(t, flags...)
-		cluster, job := w.Workspace.Find(workspace.Clusters, "shared-etl"), w.Workspace.Find(workspace.Jobs, "nightly-load")
-		w.Workspace.Grant(cluster, terraform, "CAN_MANAGE")
-		w.Workspace.Grant(cluster, stray, "CAN_RESTART")
-		w.Workspace.Grant(job, stray, "CAN_VIEW")
-		w.converge()
-		onCluster, onJob := w.Workspace.Direct(cluster), w.Workspace.Direct(job)
-		if exact := flags != nil; onCluster[terraform] != "CAN_MANAGE" || (onCluster[stray] == "") != exact || onJob[stray] != "" {
-			t.Errorf("with %v, the cluster has %v and the job %v", flags, onCluster, onJob)
-		}
+	const caller, stray = "0a11c0de-0000-4000-8000-000000000001", "gus@example.com"
+	w := importWorld(t)
+	cluster, job := w.Workspace.Find(workspace.Clusters, "shared-etl"), w.Workspace.Find(workspace.Jobs, "nightly-load")
+	w.Workspace.Grant(cluster, caller, "CAN_MANAGE")
+	w.run(0, "plan", "--detailed-exitcode")
+
+	w.Workspace.Grant(cluster, stray, "CAN_RESTART")
+	w.Workspace.Grant(job, caller, "CAN_MANAGE")
+	w.converge()
+	if onCluster, onJob := w.Workspace.Direct(cluster), w.Workspace.Direct(job); onCluster[caller] != "CAN_MANAGE" || onCluster[stray] != "" || onJob[caller] != "" {
+		t.Errorf("the cluster has %v and the job %v", onCluster, onJob)
 	}
 }
 

@@ -57,7 +57,7 @@ func describe(lists []*plan.Item) spec.Resource {
 		r.Selector.Name, r.Selector.ID, r.NameComment = "", it.ID, it.Name
 	}
 	if it.WithOwner {
-		r.Owner = it.Live.Owner
+		r.Owner, r.OwnerComment = it.Live.Owner, it.Live.Labels[it.Live.Owner]
 	}
 	for _, it := range lists {
 		state := it.Live.Direct

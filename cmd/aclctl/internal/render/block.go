@@ -131,7 +131,13 @@ func undeclaredBlocks(p *plan.Plan, limit int) (blocks []*block, omitted int) {
 	return blocks, omitted
 }
 
-const removalHint = "To remove one, give that principal [], use a stricter mode, or delete its line and pass --base."
+// removalHint offers [] only where it exists: rules and members have no such form.
+func removalHint(blocks []*block) string {
+	if slices.ContainsFunc(blocks, func(b *block) bool { return b.items[0].Spec.Shape != acl.Ordered && !b.items[0].Spec.OfMembers() }) {
+		return "To remove one, give that principal [], use a stricter mode, or delete its line and pass --base."
+	}
+	return "To remove one, use mode authoritative, or delete its line and pass --base."
+}
 
 // summaryLine never says "no changes" of a plan that could not see everything.
 func summaryLine(p *plan.Plan) string {

@@ -71,6 +71,9 @@ func describe(it *plan.Item, c plan.Change) line {
 	if note := reasonNotes[c.Reason]; note != "" {
 		notes = append(notes, note)
 	}
+	if kept, ok := it.Keeps(c); ok {
+		notes = append(notes, "keeps "+kept)
+	}
 	if c.File != it.Pos.File && c.File != "" && c.Reason != plan.Withdrawn {
 		// The heading names another team's file.
 		notes = append(notes, "see "+c.File)

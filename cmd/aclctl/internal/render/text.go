@@ -53,7 +53,7 @@ func PlanText(w io.Writer, p *plan.Plan, style Style) error {
 			t.line(fmt.Sprintf("... and %d more; --all lists them.", omitted))
 		}
 		if !hasBase {
-			t.line(t.paint(color.Faint, removalHint))
+			t.line(t.paint(color.Faint, removalHint(blocks)))
 		}
 	}
 	if len(p.Notices) > 0 {
