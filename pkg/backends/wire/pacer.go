@@ -38,7 +38,8 @@ type pacer struct {
 	// strain rises with each throttle and falls with each other reply.
 	strain float64
 	// refusing is the first throttle since the service last accepted a request.
-	refusing time.Time
+	// It lapses if nobody goes on asking, as at a prompt.
+	refusing, lapses time.Time
 	// current is the span since the last cut, and measured the one before it.
 	current, measured span
 }
@@ -143,9 +144,10 @@ func (p *pacer) throttled(sent time.Time, retryAfter time.Duration) time.Duratio
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	now := time.Now()
-	if p.refusing.IsZero() {
+	if p.refusing.IsZero() || sent.After(p.lapses) {
 		p.refusing = now
 	}
+	p.lapses = now.Add(retryAfter + patience/2)
 	switch {
 	case p.measured.forget(sent):
 		// It was in flight at the cut, and counted as accepted.

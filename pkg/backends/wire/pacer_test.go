@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -211,4 +212,18 @@ func TestEndlessThrottlingEnds(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestThrottleBeforeAnIdleTimeIsForgotten(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		opens := time.Now().Add(time.Hour + 5*time.Second)
+		transport := over(&service{admit: func() bool { return time.Now().After(opens) }, retryAfter: "2"}, acl.Config{})
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		_, _ = call(ctx, transport, http.MethodGet, "https://service.test/", "")
+		time.Sleep(time.Hour)
+		if err := get(t, transport); err != nil {
+			t.Error(err)
+		}
+	})
 }
