@@ -216,7 +216,8 @@ func TestWriteGoesOnPastGoneAndRefusedObjects(t *testing.T) {
 	a.Create("WAREHOUSE", "W")
 	step := acl.Step{Edits: edits("-warehouse GONE=USAGE", "+warehouse NOPE=USAGE", "+warehouse W=USAGE")}
 	err := a.open().Write(t.Context(), part("role:R", privilegesKey), acl.Snapshot{}, step)
-	same(t, []string{fmt.Sprint(err)}, "warehouse NOPE: Snowflake error 002003: SQL compilation error: Warehouse 'NOPE' does not exist or not authorized.")
+	same(t, []string{fmt.Sprint(err)}, "warehouse GONE: Snowflake error 002003: SQL compilation error: Warehouse 'GONE' does not exist or not authorized.\n"+
+		"warehouse NOPE: Snowflake error 002003: SQL compilation error: Warehouse 'NOPE' does not exist or not authorized.")
 	same(t, a.Privileges("ROLE R"), "USAGE ON WAREHOUSE W")
 }
 

@@ -11,7 +11,6 @@ import (
 
 	"aclctl/pkg/acl"
 	"aclctl/pkg/backends/snowflake/ident"
-	"aclctl/pkg/backends/snowflake/sqlapi"
 )
 
 func object(t *objectType, name string) acl.Object {
@@ -37,9 +36,16 @@ func (b *backend) Find(ctx context.Context, s acl.Selector) ([]acl.Object, error
 	case err == nil:
 		o.Unfit, err = b.unfit(ctx, s.Kind, it)
 	case absent && lacking.typ == t && t.kind.Creatable:
-		o.Missing, err = true, b.creatable(ctx, principal{t, name})
+		o.Missing = true
 	case absent || !t.kind.Creatable:
 		err = b.confirm(ctx, err)
+	case errors.Is(err, errors.ErrUnsupported):
+		// Without a listing, only a read tells whether the role exists.
+		_, err = b.readMembers(ctx, principal{t, name})
+		o.Missing = errors.Is(err, acl.ErrNotFound)
+	}
+	if o.Missing {
+		err = b.creatable(ctx, principal{t, name})
 	}
 	if err != nil {
 		return nil, err
@@ -180,52 +186,4 @@ func (b *backend) unfit(ctx context.Context, kind *acl.Kind, it item) ([]string,
 		return internalStageOnly, err
 	}
 	return it.typ.unfit, err
-}
-
-func (b *backend) Inventory(ctx context.Context, under *acl.Object) ([]acl.Object, []string, error) {
-	var roles, databases []item
-	var err error
-	switch {
-	case under == nil:
-		if roles, err = b.children(ctx, roleType, ident.Name{}); err == nil {
-			databases, err = b.children(ctx, databaseType, ident.Name{})
-		}
-	case under.Kind == databaseType.kind.Name:
-		databases = make([]item, 1)
-		databases[0].name, err = databaseType.parse(under.Name)
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	inside, notices, err := b.databaseRoles(ctx, databases)
-	var objects []acl.Object
-	for _, it := range slices.Concat(roles, inside) {
-		if problem := it.name.Check(); problem != nil {
-			notices = append(notices, fmt.Sprintf("skipped %s %q, whose name aclctl will not send", it.typ.word(), it.name))
-		} else {
-			objects = append(objects, object(it.typ, it.name.String()))
-		}
-	}
-	return objects, notices, err
-}
-
-func (b *backend) databaseRoles(ctx context.Context, databases []item) ([]item, []string, error) {
-	found, notices := make([][]item, len(databases)), make([]string, len(databases))
-	var g errgroup.Group
-	g.SetLimit(maxLookups)
-	for i, db := range databases {
-		g.Go(func() (err error) {
-			if found[i], err = b.children(ctx, databaseRoleType, db.name); !sqlapi.Refused(err) {
-				return err
-			}
-			// Shares and applications need not show their roles.
-			if shared, _ := b.shared(ctx, db.name.Leaf()); !shared {
-				return err
-			}
-			notices[i] = fmt.Sprintf("skipped the roles of shared database %s: %v", db.name, err)
-			return nil
-		})
-	}
-	err := g.Wait()
-	return slices.Concat(found...), without(notices, ""), err
 }

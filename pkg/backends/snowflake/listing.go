@@ -48,7 +48,7 @@ func (b *backend) children(ctx context.Context, t *objectType, parent ident.Name
 	return all[parent.Leaf()], err
 }
 
-func (b *backend) list(ctx context.Context, t *objectType, in ident.Name, show func(context.Context, string) ([]sqlapi.Row, error)) (listing, error) {
+func (b *backend) list(ctx context.Context, t *objectType, in ident.Name, show func(context.Context, string, []string) ([]sqlapi.Row, error)) (listing, error) {
 	sql := "SHOW " + cmp.Or(listedAs[t.name], strings.ToUpper(t.plural()))
 	if len(in.Parts) > 0 {
 		sql += " IN " + t.containers()[len(in.Parts)-1].name + " " + in.SQL()
@@ -57,7 +57,11 @@ func (b *backend) list(ctx context.Context, t *objectType, in ident.Name, show f
 		if err := b.reachable(ctx, in); err != nil {
 			return nil, err
 		}
-		rows, err := show(ctx, sql)
+		rows, err := show(ctx, sql, t.nameColumns())
+		if refusal, ok := errors.AsType[*sqlapi.Error](err); ok {
+			// Every parent comes from a listing of its own.
+			refusal.Exists = true
+		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", sql, explain(err))
 		}
@@ -67,26 +71,37 @@ func (b *backend) list(ctx context.Context, t *objectType, in ident.Name, show f
 
 var listedAs = map[string]string{"TABLE": "OBJECTS", "USER": "TERSE USERS", "FUNCTION": "USER FUNCTIONS"}
 
+// nameColumns are those without which a listing would seem empty.
+func (t *objectType) nameColumns() []string {
+	switch {
+	case t.routine:
+		return []string{"name", "schema_name", "arguments"}
+	case t.parts == 3:
+		return []string{"name", "schema_name"}
+	}
+	return []string{"name"}
+}
+
 // showWhole gives errTooLong where Snowflake fails on the length, or may have
 // cut the rows short.
-func (b *backend) showWhole(ctx context.Context, sql string) ([]sqlapi.Row, error) {
-	table, err := b.client.Query(ctx, sql, "name")
+func (b *backend) showWhole(ctx context.Context, sql string, columns []string) ([]sqlapi.Row, error) {
+	table, err := b.client.Query(ctx, sql, columns...)
 	switch {
 	case err == nil && len(table.Rows) != pageSize:
 		return table.Rows, nil
-	case err == nil, sqlapi.Refused(err) && !errors.Is(err, acl.ErrNotFound) && !errors.Is(err, acl.ErrDenied):
+	case err == nil, sqlapi.Refused(err) && !errors.Is(err, acl.ErrNotFound) && !errors.Is(err, acl.ErrDenied) && !errors.Is(err, errors.ErrUnsupported):
 		return nil, errTooLong
 	}
 	return nil, err
 }
 
-func (b *backend) showPaged(ctx context.Context, sql string) ([]sqlapi.Row, error) {
-	rows, err := b.showWhole(ctx, sql)
+func (b *backend) showPaged(ctx context.Context, sql string, columns []string) ([]sqlapi.Row, error) {
+	rows, err := b.showWhole(ctx, sql, columns)
 	if !errors.Is(err, errTooLong) {
 		return rows, err
 	}
 	for from := ""; ; {
-		table, err := b.client.Query(ctx, fmt.Sprintf("%s LIMIT %d%s", sql, pageSize, from), "name")
+		table, err := b.client.Query(ctx, fmt.Sprintf("%s LIMIT %d%s", sql, pageSize, from), columns...)
 		if err != nil {
 			return nil, err
 		}

@@ -3,6 +3,7 @@ package snowflake
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -11,10 +12,24 @@ import (
 	"aclctl/pkg/backends/snowflake/ident"
 )
 
+const currentAccount = "current"
+
+// foldSelector is fold for the command line and aclctl.yaml, where a routine
+// without argument types stands for every overload.
+func (t *objectType) foldSelector(pattern string) (string, error) {
+	if t.routine && !strings.HasSuffix(pattern, ")") {
+		pattern += "(*)"
+	}
+	return t.fold(pattern)
+}
+
 // fold checks a name or a pattern of the type, and gives its one spelling.
 func (t *objectType) fold(pattern string) (string, error) {
 	if t.parts == 0 {
-		return pattern, nil
+		if !slices.Contains([]string{"", "*", currentAccount}, strings.ToLower(pattern)) {
+			return "", errors.New("a login reaches one account; write account:" + currentAccount)
+		}
+		return currentAccount, nil
 	}
 	folded, name, err := ident.Fold(t.quoteUser(pattern))
 	if err != nil {

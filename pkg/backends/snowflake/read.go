@@ -112,15 +112,19 @@ func grantee(role principal, row sqlapi.Row) (principal, bool) {
 	t, shown := typeShown(row.Get("granted_to")), row.Get("grantee_name")
 	member := principal{t, ident.New(ident.Unquote(shown))}
 	if t == databaseRoleType {
-		// Only a sibling can hold a database role. Older releases name its database too.
-		database := ident.New(role.name.Parts[0])
-		for _, prefix := range []string{database.String(), database.SQL(), database.Leaf()} {
-			if rest, ok := strings.CutPrefix(shown, prefix+"."); ok {
-				shown = rest
-				break
-			}
-		}
-		member.name = database.Child(ident.Unquote(shown))
+		member.name = sibling(role, shown)
 	}
 	return member, isPrincipal(t) && member.name.Check() == nil
+}
+
+// sibling reads the name of a database role as a grantee, which is always one
+// of the given role's database. Older releases name that database too.
+func sibling(role principal, shown string) ident.Name {
+	database := ident.New(role.name.Parts[0])
+	for _, prefix := range []string{database.String(), database.SQL(), database.Leaf()} {
+		if rest, ok := strings.CutPrefix(shown, prefix+"."); ok {
+			return database.Child(ident.Unquote(rest))
+		}
+	}
+	return database.Child(ident.Unquote(shown))
 }

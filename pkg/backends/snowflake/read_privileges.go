@@ -29,13 +29,13 @@ func (b *backend) readPrivileges(ctx context.Context, role principal) (acl.Snaps
 	if err != nil {
 		return acl.Snapshot{}, err
 	}
-	future, err := b.client.Query(ctx, "SHOW FUTURE GRANTS TO "+role.sql(), "privilege", "grant_on", "name", "grant_option")
+	future, err := b.futureGrants(ctx, role)
 	if err != nil {
 		return acl.Snapshot{}, err
 	}
 	r := privilegeReading{newReading(), b, role}
 	r.Handles = map[string]string{}
-	for _, row := range future.Rows {
+	for _, row := range future {
 		r.addFuture(row)
 	}
 	for _, row := range current.Rows {
@@ -44,18 +44,6 @@ func (b *backend) readPrivileges(ctx context.Context, role principal) (acl.Snaps
 		}
 	}
 	return r.finish(), nil
-}
-
-func (r privilegeReading) addFuture(row sqlapi.Row) {
-	shown := row.Get("name")
-	t := typeShown(row.Get("grant_on"))
-	// The name is D.S.<TABLE> or D.<TABLE>.
-	name, err := ident.Parse(shown[:max(strings.LastIndex(shown, ".<"), 0)])
-	if t == nil || t.noFuture || t.futureKinds == nil || err != nil || name.Args != "" || len(name.Parts) >= t.parts {
-		r.skipped["on future objects of type "+row.Get("grant_on")]++
-		return
-	}
-	r.addGrant(subject{t, t.containers()[len(name.Parts)-1], name.String()}.String(), row, false)
 }
 
 func (r privilegeReading) addCurrent(ctx context.Context, row sqlapi.Row) error {

@@ -143,7 +143,7 @@ func indexTypes() (one, many map[string]*objectType) {
 func (t *objectType) newKind() *acl.Kind {
 	k := &acl.Kind{
 		Backend: backendName, Name: snake(t.name), Parts: t.parts,
-		Fold: t.fold, Split: ident.Split, Privileges: withOptions(commaList(t.privileges)),
+		Fold: t.foldSelector, Split: ident.Split, Privileges: withOptions(commaList(t.privileges)),
 	}
 	for _, in := range t.containers() {
 		k.Within = append(k.Within, snake(in.name))
@@ -156,6 +156,9 @@ func shareTableKind() {
 	table := tableType.kind
 	for _, t := range tabularTypes {
 		table.Privileges = append(table.Privileges, without(t.kind.Privileges, table.Privileges...)...)
+		if t != tableType {
+			table.Aliases = append(table.Aliases, snake(t.name))
+		}
 	}
 	for _, t := range tabularTypes {
 		t.kind, t.unfit = table, without(table.Privileges, withOptions(commaList(t.privileges))...)

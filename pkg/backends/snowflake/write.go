@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"aclctl/pkg/acl"
-	"aclctl/pkg/backends/snowflake/sqlapi"
 )
 
 // Create makes a role. The caller's role becomes its owner.
@@ -21,7 +20,7 @@ func (b *backend) Create(ctx context.Context, o acl.Object, _ acl.State) (acl.Ob
 	if err := b.reachable(ctx, role.name); err != nil {
 		return o, err
 	}
-	if err := b.exec(ctx, "CREATE "+role.typ.name+" IF NOT EXISTS "+role.name.SQL()); err != nil {
+	if _, err := b.exec(ctx, "CREATE "+role.typ.name+" IF NOT EXISTS "+role.name.SQL()); err != nil {
 		return o, err
 	}
 	return object(role.typ, role.name.String()), nil
@@ -53,11 +52,12 @@ func (b *backend) writeMember(ctx context.Context, role principal, seen acl.Snap
 	case err != nil:
 		return err
 	case e.Op == acl.Remove:
-		return b.revoke(ctx, role.sql()+" FROM "+member.sql())
+		return b.revoke(ctx, role.sql()+" FROM "+member.sql(), false)
 	case seen.Direct.Has(e.Entry):
 		return nil // Granting again would make a temporary membership permanent.
 	}
-	return b.exec(ctx, "GRANT "+role.sql()+" TO "+member.sql())
+	_, err = b.exec(ctx, "GRANT "+role.sql()+" TO "+member.sql())
+	return err
 }
 
 func (b *backend) writePrivileges(ctx context.Context, role principal, text, handle string, edits []acl.Edit) error {
@@ -73,13 +73,15 @@ func (b *backend) writePrivileges(ctx context.Context, role principal, text, han
 		return err
 	}
 	for _, sql := range grants(added, on+" TO "+role.sql()) {
-		if err := b.exec(ctx, sql); err != nil {
+		if _, err := b.exec(ctx, sql); err != nil {
 			return err
 		}
 	}
+	// MANAGE GRANTS is not always enough for these.
+	mayBeIdle := text == accountType.word() || role.typ == databaseRoleType
 	var errs []error
 	for _, sql := range revokes(removed, on+" FROM "+role.sql()) {
-		errs = append(errs, b.revoke(ctx, sql))
+		errs = append(errs, b.revoke(ctx, sql, mayBeIdle))
 	}
 	return errors.Join(errs...)
 }
@@ -144,33 +146,4 @@ func (b *backend) targetSQL(ctx context.Context, text, handle string) (string, e
 		s.typ = b.grantType(ctx, name, handle)
 	}
 	return s.typ.granted().name + " " + name.SQL(), nil
-}
-
-// revoke lets an object have gone since the read. The same code also means "not
-// authorized", but then the read-back still shows the grant.
-func (b *backend) revoke(ctx context.Context, rest string) error {
-	if err := b.exec(ctx, "REVOKE "+rest); !errors.Is(err, acl.ErrNotFound) {
-		return err
-	}
-	return nil
-}
-
-func (b *backend) exec(ctx context.Context, sql string) error {
-	if err := b.writes.Acquire(ctx, 1); err != nil {
-		return err
-	}
-	defer b.writes.Release(1)
-	return explain(b.client.Exec(ctx, sql))
-}
-
-// explain adds the mend to a refusal.
-func explain(err error) error {
-	refusal, ok := errors.AsType[*sqlapi.Error](err)
-	switch {
-	case ok && errors.Is(err, acl.ErrDenied):
-		return fmt.Errorf("%w; %s", err, leastPrivilege)
-	case ok && strings.Contains(strings.ToLower(refusal.Message), "dependent"):
-		return fmt.Errorf("%w; aclctl never uses CASCADE, so first revoke the grants that depend on this one", err)
-	}
-	return err
 }

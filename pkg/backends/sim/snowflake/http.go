@@ -137,7 +137,11 @@ func (s *Service) submit(r *http.Request, l login) reply {
 		st.pendingPolls = max(st.pendingPolls, 1)
 	}
 	var result table
-	result, st.failure = s.execute(session{user: s.objects[l.user], current: role, discard: s.quirks.DropWrites}, req.Statement)
+	if unknown := s.quirks.Unknown; unknown != nil && unknown.MatchString(req.Statement) {
+		st.failure = &Error{"001003", "42000", "SQL compilation error:\nsyntax error"}
+	} else {
+		result, st.failure = s.execute(session{user: s.objects[l.user], current: role, discard: s.quirks.DropWrites}, req.Statement)
+	}
 	st.partition(result, s.quirks)
 	s.remember(st)
 	return st.answer()
@@ -173,7 +177,7 @@ func (s *Service) poll(st *statement, partition string) reply {
 }
 
 func (st *statement) partition(result table, q Quirks) {
-	st.columns = result.columns
+	st.columns = slices.DeleteFunc(result.columns, func(column string) bool { return slices.Contains(q.Omitted, column) })
 	if q.Shuffle != 0 && slices.Contains(st.columns, "created_on") {
 		st.columns = append(st.columns, "added_in_a_release")
 		shuffle(q.Shuffle, st.columns[1:])

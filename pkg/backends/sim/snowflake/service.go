@@ -9,6 +9,7 @@ package snowflake
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -39,6 +40,9 @@ type Quirks struct {
 	BareGrantees                bool // grantee_name is never quoted
 	RefusedGrantsSucceed        bool // a refused GRANT is a success row, as before bundle 2023_05
 	QuotedIdentifiersIgnoreCase bool // quoted names in statements fold to upper case too
+
+	Unknown *regexp.Regexp // statements over HTTP that match are syntax errors
+	Omitted []string       // columns that no result has
 }
 
 // A Service is one account. It is safe for concurrent use.

@@ -5,11 +5,13 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -51,7 +53,7 @@ func New(c acl.Config) (*Client, error) {
 		return nil, err
 	}
 	transport := wire.NewTransport(c)
-	// To a poll, 429 means "still running", which must not slow other statements.
+	// A 429 to one statement's poll must not slow the others.
 	transport.Class = func(r *http.Request) string { return r.URL.Path }
 	return &Client{Host: host.Scheme + "://" + host.Host, role: s.role(), credential: credential, transport: transport}, nil
 }
@@ -74,20 +76,25 @@ func (c *Client) Query(ctx context.Context, sql string, columns ...string) (tabl
 	return table, err
 }
 
-// Exec runs a statement that changes something. When a reply is lost it asks
-// again under the same request id, so that the statement runs only once.
-func (c *Client) Exec(ctx context.Context, sql string) error {
+// Exec runs a statement that changes something, and returns its status line, if
+// any. When a reply is lost it asks again under the same request id, so that the
+// statement runs only once.
+func (c *Client) Exec(ctx context.Context, sql string) (status string, err error) {
 	ctx = wire.WithLabel(ctx, sql)
 	query := url.Values{"requestId": {uuid.NewString()}}
-	return wire.Retry(ctx, func() error {
+	err = wire.Retry(ctx, func() error {
 		r, err := c.submit(ctx, sql, query)
 		query.Set("retry", "true")
-		if err == nil {
-			// A statement that has begun is seen to its end, even after Ctrl-C.
-			_, err = c.await(context.WithoutCancel(ctx), r)
+		if err != nil {
+			return err
+		}
+		// A statement that has begun is seen to its end, even after Ctrl-C.
+		if r, err = c.await(context.WithoutCancel(ctx), r); err == nil && len(r.Data) > 0 {
+			status = strings.Join(r.Data[0], " ")
 		}
 		return err
 	})
+	return status, err
 }
 
 func (c *Client) submit(ctx context.Context, sql string, query url.Values) (*reply, error) {
@@ -116,7 +123,10 @@ func (c *Client) await(ctx context.Context, r *reply) (*reply, error) {
 		if err != nil {
 			return nil, err
 		}
-		if r, err = c.fetch(ctx, handle, ""); err != nil {
+		// To a poll, 429 means "still running", however often it comes.
+		if polled, err := c.fetch(ctx, handle, ""); err == nil {
+			r = polled
+		} else if !errors.Is(err, wire.ErrThrottled) {
 			return nil, err
 		}
 	}

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"net"
 	"net/url"
-	"os"
 	"regexp"
 	"strings"
 	"sync"
@@ -128,7 +127,7 @@ func (s settings) bearer(tokenType, home string) (credential, error) {
 
 // readSecret keeps the path out of its error: people paste the secret there.
 func readSecret(key, path, home string) ([]byte, error) {
-	content, err := os.ReadFile(expandHome(path, home))
+	content, err := readText(expandHome(path, home))
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the file that the Snowflake setting %s names: %w", key, errors.Unwrap(err))
 	}

@@ -67,7 +67,7 @@ func (r *reply) table(required []string) (*Table, error) {
 	}
 	for _, column := range required {
 		if _, ok := index[column]; !ok {
-			return nil, malformed("no column " + column)
+			return nil, &Error{Message: "the result has no column " + column}
 		}
 	}
 	if r.Meta.Rows == nil && r.Data == nil || r.Meta.Rows != nil && *r.Meta.Rows != len(r.Data) {
@@ -82,18 +82,30 @@ func (r *reply) table(required []string) (*Table, error) {
 	return t, nil
 }
 
-// An Error is a statement that Snowflake ran and refused.
-type Error struct{ Code, Message string }
+// NotExecuted is the code of a grant for which the role lacks authority.
+const NotExecuted = "003102"
 
-func (e *Error) Error() string { return fmt.Sprintf("Snowflake error %s: %s", e.Code, e.Message) }
+// An Error is a statement that Snowflake refused, or answered in another form
+// than the one asked for. The Code may be empty.
+type Error struct {
+	Code, Message string
+	// Exists settles "does not exist or not authorized" as the latter.
+	Exists bool
+}
+
+func (e *Error) Error() string {
+	return strings.TrimSpace("Snowflake error "+e.Code) + ": " + e.Message
+}
 
 // Is sorts the codes into the classes of package acl.
 func (e *Error) Is(class error) bool {
 	switch e.Code {
 	case "002003", "002043":
-		return class == acl.ErrNotFound
-	case "003001", "003011", "003012", "003102", "003103":
+		return e.Exists && class == acl.ErrDenied || !e.Exists && class == acl.ErrNotFound
+	case "003001", "003011", "003012", NotExecuted, "003103":
 		return class == acl.ErrDenied
+	case "001003", "000002", "":
+		return class == errors.ErrUnsupported
 	}
 	return false
 }
@@ -126,7 +138,7 @@ func (c *Client) decode(status int, content []byte, token string) (*reply, error
 
 func (c *Client) failure(status int, code, message string) error {
 	if status == http.StatusUnprocessableEntity && code != "" {
-		return &Error{code, message}
+		return &Error{Code: code, Message: message}
 	}
 	answer := strings.TrimSpace(fmt.Sprintf("%s answered %d %s", c.Host, status, code))
 	if status == http.StatusUnauthorized {
@@ -135,6 +147,10 @@ func (c *Client) failure(status int, code, message string) error {
 	}
 	err := errors.New(strings.TrimSuffix(answer+": "+message, ": "))
 	switch {
+	case status == http.StatusNotImplemented:
+		return &Error{Message: err.Error()}
+	case status == http.StatusBadRequest && code != "":
+		return &Error{Code: code, Message: message}
 	case status == http.StatusForbidden:
 		return acl.Classify(acl.ErrDenied, fmt.Errorf("%w; check that the SQL API is enabled and the network policy admits this address", err))
 	case status == http.StatusRequestTimeout, status >= http.StatusInternalServerError:

@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/BurntSushi/toml"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"aclctl/pkg/acl"
 )
@@ -155,11 +157,25 @@ func readTOML(path string) (map[string]any, error) {
 	if err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o022 != 0 {
 		return nil, fmt.Errorf("%s: other users can change where this file sends credentials; run chmod 600 on it", path)
 	}
+	text, err := readText(path)
+	if err != nil {
+		return nil, err
+	}
 	content := map[string]any{}
-	_, err = toml.DecodeFile(path, &content)
+	err = toml.Unmarshal(text, &content)
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
 		// The parser's own message quotes the text, which may be a secret.
-		return nil, fmt.Errorf("%s:%d: this is not valid TOML; save it as UTF-8, with each key once and text in quotes", path, syntax.Position.Line)
+		return nil, fmt.Errorf("%s:%d: this is not valid TOML; write each key once, and text in quotes", path, syntax.Position.Line)
 	}
+	return content, err
+}
+
+// readText also reads what Windows saves: a byte order mark, or UTF-16.
+func readText(path string) ([]byte, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
 	return content, err
 }
