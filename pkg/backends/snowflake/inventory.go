@@ -29,6 +29,9 @@ func (b *backend) Inventory(ctx context.Context, under *acl.Object) ([]acl.Objec
 		return nil, nil, err
 	}
 	inside, notices, err := b.databaseRoles(ctx, databases)
+	if under != nil {
+		notices = append(notices, "Snowflake keeps grants by role; to export what an account role holds, name the role, as in role:ANALYST")
+	}
 	var objects []acl.Object
 	for _, it := range slices.Concat(roles, inside) {
 		if problem := it.name.Check(); problem != nil {

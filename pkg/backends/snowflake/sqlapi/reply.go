@@ -15,6 +15,8 @@ const (
 	maxMessage = 400
 	// shortestEcho is the length from which a piece of a token is hidden.
 	shortestEcho = 8
+	// roleNotGranted refuses a request whose role the user does not hold.
+	roleNotGranted = "390186"
 )
 
 type reply struct {
@@ -102,7 +104,7 @@ func (e *Error) Is(class error) bool {
 	switch e.Code {
 	case "002003", "002043":
 		return e.Exists && class == acl.ErrDenied || !e.Exists && class == acl.ErrNotFound
-	case "003001", "003011", "003012", NotExecuted, "003103":
+	case "003001", "003011", "003012", NotExecuted, "003103", roleNotGranted:
 		return class == acl.ErrDenied
 	case "001003", "000002", "":
 		return class == errors.ErrUnsupported
@@ -143,7 +145,7 @@ func (c *Client) failure(status int, code, message string) error {
 	answer := strings.TrimSpace(fmt.Sprintf("%s answered %d %s", c.Host, status, code))
 	if status == http.StatusUnauthorized {
 		// The message is left out, because it may echo any part of the token.
-		return fmt.Errorf("%s: the %s credentials were refused; check the account, the user, the authenticator and that the token or key is current", answer, c.credential.tokenType)
+		return acl.Classify(acl.ErrDenied, fmt.Errorf("%s: the %s credentials were refused; check the account, the user, the authenticator and that the token or key is current", answer, c.credential.tokenType))
 	}
 	err := errors.New(strings.TrimSuffix(answer+": "+message, ": "))
 	switch {
