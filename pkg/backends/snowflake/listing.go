@@ -196,8 +196,9 @@ func (b *backend) shared(ctx context.Context, database string) (bool, error) {
 	if !ok {
 		return false, err
 	}
-	kind := databases[i].row.Get("kind")
-	return kind == "IMPORTED DATABASE" || kind == "APPLICATION", nil
+	// A replica has an origin too, so that counts only where there is no kind.
+	kind, origin := databases[i].row.Get("kind"), databases[i].row.Get("origin")
+	return kind == "IMPORTED DATABASE" || kind == "APPLICATION" || kind == "" && origin != "", nil
 }
 
 // sharedPlace is shared for the database that an object is, or lies in.

@@ -96,13 +96,18 @@ func (b *backend) readMembers(ctx context.Context, role principal) (acl.Snapshot
 	return r.finish(), nil
 }
 
-// addEnd takes a time in seconds since the epoch, with any decimals or zone after them.
+// addEnd takes a timestamp as seconds since the epoch, or as text that starts with the date.
 func (r *reading) addEnd(member, shown string) error {
-	var seconds int64
-	if _, err := fmt.Sscanf(shown, "%d", &seconds); err != nil {
-		return fmt.Errorf("cannot read when the membership of %s ends: expires_on is %q", member, shown)
+	end, err := time.Parse(time.DateOnly, shown[:min(len(shown), len(time.DateOnly))])
+	if err != nil {
+		var seconds int64
+		if _, err := fmt.Sscanf(shown, "%d", &seconds); err != nil {
+			return fmt.Errorf("cannot read when the membership of %s ends: expires_on is %q", member, shown)
+		}
+		end = time.Unix(seconds, 0)
 	}
-	r.Ends[member] = time.Unix(seconds, 0).UTC().Format(time.DateOnly)
+	// A membership that still shows has not ended, whatever the two clocks say.
+	r.Ends[member] = max(end.UTC().Format(time.DateOnly), time.Now().UTC().Format(time.DateOnly))
 	r.Notices = append(r.Notices, fmt.Sprintf(
 		"%s is a temporary member until %s; a spec that lists it without `expires` grants the role again after that", member, r.Ends[member]))
 	return nil

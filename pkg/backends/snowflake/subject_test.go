@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"aclctl/pkg/acl"
+	"aclctl/pkg/backends/snowflake/ident"
 )
 
 func TestSpelling(t *testing.T) {
@@ -111,6 +112,31 @@ func FuzzSubjects(f *testing.F) {
 				t.Fatalf("%q has the target %v %q", folded, kind, name)
 			}
 			producers(acl.Entry{Subject: folded}, "")
+		}
+	})
+}
+
+// A grant on an object of any name is exported as a subject that means only it.
+func FuzzLiveSubjects(f *testing.F) {
+	for _, seed := range []string{"T", "ROLE", `a."b"`, `\*`, "x (views only)", "f(*)", " "} {
+		f.Add(seed, uint8(len(seed)))
+	}
+	f.Fuzz(func(t *testing.T, part string, pick uint8) {
+		typ := securables[1+int(pick)%(len(securables)-1)]
+		name := ident.New(slices.Repeat([]string{part}, typ.parts)...)
+		if typ.routine {
+			name.Args = "(NUMBER)"
+		}
+		if name.Check() != nil {
+			return
+		}
+		live := subject{typ: typ, name: name.String()}.String()
+		folded, err := foldSubject(acl.Escape(live))
+		if err != nil || acl.HasWildcard(folded) || acl.Unescape(folded) != live {
+			t.Fatalf("%q is exported as %q, %v", live, folded, err)
+		}
+		if s, sent, err := parseSubject(live); err != nil || s.typ != typ.family() || sent.SQL() != name.SQL() {
+			t.Fatalf("%q is sent as %q, %v", live, sent.SQL(), err)
 		}
 	})
 }

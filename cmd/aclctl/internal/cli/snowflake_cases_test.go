@@ -70,6 +70,13 @@ func TestSnowflakeImportedPrivilegesSettle(t *testing.T) {
 	})
 }
 
+func TestSnowflakeSharedDatabaseShowsByItsOrigin(t *testing.T) {
+	w := newSnowWorld(t, snowflake.Quirks{Omitted: []string{"kind"}})
+	w.Create("IMPORTED DATABASE", "FEED")
+	w.roles("- {role: FINOPS, privileges: {database FEED: [IMPORTED PRIVILEGES]}}")
+	w.converge("--authoritative")
+}
+
 func TestSnowflakeTypeIsWrittenAsGrantSpellsIt(t *testing.T) {
 	onSnowReleases(t, func(w snowWorld) {
 		w.Create("ROLE", "LAKE_RW")

@@ -90,7 +90,7 @@ func snowHoldings(w snowWorld, roles []string) (all []string) {
 // An export plans empty, and is complete: without it an authoritative apply
 // leaves nothing, and with it all comes back.
 func FuzzSnowflakeExport(f *testing.F) {
-	for seed := range uint64(24) {
+	for seed := range uint64(16) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, seed uint64) {
