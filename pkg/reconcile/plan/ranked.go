@@ -1,10 +1,6 @@
 package plan
 
-import (
-	"slices"
-
-	"aclctl/pkg/acl"
-)
+import "aclctl/pkg/acl"
 
 func (d *decision) decideRanked() {
 	for _, g := range d.in.gives {
@@ -31,22 +27,12 @@ func (d *decision) decideRanked() {
 	d.noteInherited()
 }
 
-// noteInherited says where taking a level away, or naming a principal with [],
-// leaves access that the object's own list cannot end.
+// noteInherited says where [] cannot mean that a principal has no access.
 func (d *decision) noteInherited() {
 	for _, held := range d.item.Live.Inherited {
-		taken := slices.IndexFunc(d.changes, func(c Change) bool {
-			return c.Subject == held.Subject && d.item.Takes(c) && (c.Op == acl.Remove || !d.item.Spec.Includes(c.Value, held.Value))
-		})
-		var pos acl.Pos
 		if empties := grantsOf(d.in.empties, held.Subject); len(empties) > 0 && !empties[0].Loose {
-			pos = empties[0].Pos
-		} else if taken >= 0 {
-			pos = d.changes[taken].Pos
-		} else {
-			continue
+			d.notice("still-inherited", empties[0].Pos, "%q still inherits %s from %s; take it away there", held.Subject, held.Value, held.From)
 		}
-		d.notice("still-inherits", pos, "%q still inherits %s from %s; take it away there", held.Subject, held.Value, held.From)
 	}
 }
 

@@ -191,9 +191,9 @@ func TestWorkspaceReplaceKeepsAnEntryMadeSinceThePlan(t *testing.T) {
 func TestWorkspaceInheritedAccessSatisfiesNothingAndOutlivesARevoke(t *testing.T) {
 	o := newOffice(t)
 	o.Workspace.Add(workspace.Directories, "/a", wsGrants{"eng": "CAN_RUN", "ops": "CAN_READ", "interns": "CAN_READ"})
-	notebook := o.Workspace.Add(workspace.Notebooks, "/a/n", wsGrants{"ops": "CAN_EDIT"})
+	notebook := o.Workspace.Add(workspace.Notebooks, "/a/n", wsGrants{"ops": "CAN_READ"})
 	o.declare("notebook: /Workspace/a/n, grants: {eng: CAN_RUN, interns: []}")
-	o.contains(o.converge("--authoritative"), `"ops" still inherits CAN_READ`, `"interns" still inherits CAN_READ`)
+	o.contains(o.converge("--authoritative"), `taking CAN_READ from "ops" changes nothing`, `"interns" still inherits CAN_READ`)
 	o.holds(notebook, wsGrants{"eng": "CAN_RUN"})
 }
 
