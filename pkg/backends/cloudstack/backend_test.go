@@ -187,7 +187,7 @@ func TestTwinsAndWildcards(t *testing.T) {
 	b := w.login("admin")
 	_, err := b.Find(t.Context(), selector("OPS", ""))
 	fails(t, err, nil, "type: Admin (id "+id+")")
-	if p := w.part(b, "*", "Admin"); p.ID != id || !p.SharedName || p.Object.ID != w.part(b, "OPS", "Admin").ID {
+	if p := w.part(b, "*", "Admin"); p.ID != id || !p.SharedName || p.ID != w.part(b, "OPS", "Admin").ID {
 		t.Errorf("found %+v", p)
 	}
 }
