@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"aclctl/pkg/acl"
 	"aclctl/pkg/reconcile/plan"
@@ -57,8 +58,8 @@ func (e *Engine) readStored(ctx context.Context, items []*plan.Item) ([]acl.Snap
 }
 
 // Refresh checks a saved plan against the live service. An object that differs
-// from what the plan saw makes it invalid.
-func (e *Engine) Refresh(ctx context.Context, p *plan.Plan) error {
+// from what the plan saw makes it invalid, and so does a grant that has expired.
+func (e *Engine) Refresh(ctx context.Context, p *plan.Plan, now time.Time) error {
 	if err := e.reopen(ctx, p); err != nil {
 		return err
 	}
@@ -72,6 +73,11 @@ func (e *Engine) Refresh(ctx context.Context, p *plan.Plan) error {
 			how = "it exists now"
 		case errors.Is(err, acl.ErrNotFound):
 			how, err = "it no longer exists", nil
+		}
+		for _, g := range it.Declared {
+			if how == "" && g.Expired(now) {
+				how = fmt.Sprintf("%s for %s expired on %s", g.Value, g.Subject, g.Expires)
+			}
 		}
 		if err == nil && it.Order != nil {
 			var calls []string

@@ -123,7 +123,7 @@ func ReadReceipt(r io.Reader, drivers acl.Drivers) (*plan.Plan, map[*plan.Item]p
 			pasts[it] = plan.Past{Before: doc.Objects[i].Before.Entries, Intended: doc.Objects[i].Intended.Entries, Sent: sent[i], Ends: doc.Objects[i].Before.Ends}
 			written[it.Service] = true
 		}
-		it.Changes, it.Order, it.Mode, it.Via = nil, nil, "", ""
+		it.Changes, it.Declared, it.Order, it.Mode, it.Via = nil, nil, nil, "", ""
 	}
 	p.Items = slices.DeleteFunc(p.Items, func(it *plan.Item) bool { return pasts[it].Sent == nil })
 	// A service that got no write needs no credentials.

@@ -36,6 +36,27 @@ type object struct {
 	Before   state         `json:"before"`
 	Intended state         `json:"intended"`
 	Changes  []plan.Change `json:"changes"`
+	// Expiring holds the last days of the entries that the changes give.
+	Expiring []expiry `json:"expiring,omitempty"`
+}
+
+type expiry struct {
+	acl.Entry
+	Expires string `json:"expires"`
+}
+
+func expiring(it *plan.Item) []expiry {
+	given := map[acl.Entry]bool{}
+	for _, c := range it.Changes {
+		given[c.Entry] = c.Op != acl.Remove
+	}
+	var all []expiry
+	for _, g := range it.Declared {
+		if g.Expires != "" && given[g.Entry] {
+			all = append(all, expiry{g.Entry, g.Expires})
+		}
+	}
+	return all
 }
 
 type state struct {
@@ -55,7 +76,7 @@ func encode(p *plan.Plan) document {
 			Service: slices.Index(p.Services, it.Service), Part: it.Part, Pos: it.Pos, Mode: it.Mode, Via: it.Via,
 			Before:   state{append(acl.State{}, it.Live.Direct...), it.Live.Owner, it.Live.Ends},
 			Intended: state{append(acl.State{}, entries...), owner, nil},
-			Changes:  it.Changes,
+			Changes:  it.Changes, Expiring: expiring(it),
 		})
 	}
 	return doc
@@ -92,6 +113,9 @@ func (o object) decode(services []*plan.Service) (*plan.Item, error) {
 	it := &plan.Item{
 		Part: o.Part, Service: services[o.Service], Pos: o.Pos, Mode: o.Mode, Via: o.Via,
 		Live: acl.Snapshot{Direct: o.Before.Entries, Owner: o.Before.Owner}, Changes: o.Changes,
+	}
+	for _, e := range o.Expiring {
+		it.Declared = append(it.Declared, acl.Grant{Entry: e.Entry, Expires: e.Expires})
 	}
 	if it.Of = it.Service.Driver.Kind(o.Kind); it.Of != nil {
 		it.Spec = it.Of.List(o.List)

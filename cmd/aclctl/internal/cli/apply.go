@@ -61,7 +61,7 @@ func (a *app) refresh(ctx context.Context, engine *reconcile.Engine, saved io.Re
 	if err != nil {
 		return nil, err
 	}
-	return p, engine.Refresh(ctx, p)
+	return p, engine.Refresh(ctx, p, a.Now())
 }
 
 // runStored takes the plan from a file, and only the guards from the repository.

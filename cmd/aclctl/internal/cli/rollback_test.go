@@ -81,6 +81,14 @@ func TestRollbackSparesWhatTheApplyDidNotWrite(t *testing.T) {
 	s.refuses(0, "No changes", "rollback", "receipt", "--apply")
 }
 
+func TestRollbackClaimsNoRoleThatWasRefused(t *testing.T) {
+	s := snowflakeDrill.stage(t)
+	s.disturb(rejecting("CREATE ROLE"))
+	s.contains(s.must(1, "apply", "--only", "role:BOOKKEEPER", "--receipt", "receipt"), "an earlier step on this object failed")
+	s.Snowflake.Create("ROLE", "BOOKKEEPER")
+	s.same("a notice", false, strings.Contains(s.must(0, "rollback", "receipt").String(), "the apply created it"))
+}
+
 func TestAnIncompleteRollbackKeepsAccessThatMoved(t *testing.T) {
 	s := workspaceDrill.stage(t)
 	s.must(0, "apply", "--receipt", "receipt")

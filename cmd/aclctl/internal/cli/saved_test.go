@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -50,6 +51,16 @@ func TestAStaleSavedPlanSaysHow(t *testing.T) {
 		c.change(s)
 		s.refuses(1, "the saved plan is stale: "+how, "apply", "--plan", "saved.json")
 	}
+}
+
+func TestASavedPlanGivesNoExpiredGrant(t *testing.T) {
+	s := newStage(t)
+	s.spec("databricks-uc", "  - {table: shop.sales.orders, grants: {finance: {privileges: [MODIFY], expires: 2030-05-10}}}")
+	s.must(0, "plan", "--out", "saved.json")
+	s.system.Now = func() time.Time { return today.AddDate(0, 0, 1) }
+	s.refuses(1, "the saved plan is stale: MODIFY for finance expired on 2030-05-10", "apply", "--plan", "saved.json")
+	s.system.Now = func() time.Time { return today }
+	s.contains(s.must(0, "apply", "--plan", "saved.json"), "Applied and read back: 1 change.")
 }
 
 func TestStoredFilesRefuseAnotherHost(t *testing.T) {
