@@ -3,6 +3,7 @@ package acl
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // A Shape says how the entries of a list relate.
@@ -143,6 +144,16 @@ func (l *List) Known(subject string) []string {
 		return kind.Privileges
 	}
 	return nil
+}
+
+// SpellsOut gives the entry that e is a longer form of, as a privilege with its
+// grant option is of the privilege.
+func (l *List) SpellsOut(e Entry) (Entry, bool) {
+	if l.Requires == nil {
+		return Entry{}, false
+	}
+	needed, ok := l.Requires(e)
+	return needed, ok && strings.HasPrefix(e.Value, needed.Value)
 }
 
 // Includes reports whether level a gives all that level b gives. An unknown

@@ -81,7 +81,7 @@ func (p *parser) allowKeys(rec record, kind *acl.Kind, named string) bool {
 	keys := append(keysOf(kind), named)
 	if at, ok := rec.find("owner"); ok && kind.Ownership == acl.NoOwner {
 		p.fail(at.key, "unknown-key", "a %s has no owner that aclctl can set; remove `owner:`", kind.Name)
-		keys = append(keys, "owner")
+		rec.pairs = slices.DeleteFunc(slices.Clone(rec.pairs), func(other pair) bool { return other == at })
 	}
 	return rec.allow(keys...)
 }

@@ -48,6 +48,10 @@ func unknownValue(driver *acl.Driver, typed spelling, list *acl.List, value stri
 	if len(known) == 0 {
 		return fmt.Errorf("unknown %s %q: a %s takes none", noun, typed.word, typed.kind.Name)
 	}
+	if nearest(value, known) == "" {
+		// A list need not say each privilege again with its grant option.
+		known = slices.DeleteFunc(slices.Clone(known), func(v string) bool { _, longer := list.SpellsOut(acl.Entry{Value: v}); return longer })
+	}
 	mend := Suggest(value, known)
 	if slices.Contains(valuesOf(driver), value) {
 		return fmt.Errorf("unknown %s %q on a %s, as it is for other kinds; %s", noun, typed.word, typed.kind.Name, mend)

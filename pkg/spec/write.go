@@ -147,10 +147,7 @@ func wordsOf(list *acl.List, own acl.State) []string {
 }
 
 func spellsOut(list *acl.List, longer, e acl.Entry) bool {
-	if list.Requires == nil || !strings.HasPrefix(longer.Value, e.Value) {
-		return false
-	}
-	needed, ok := list.Requires(longer)
+	needed, ok := list.SpellsOut(longer)
 	return ok && needed == e
 }
 

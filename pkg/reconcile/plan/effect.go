@@ -2,7 +2,6 @@ package plan
 
 import (
 	"slices"
-	"strings"
 
 	"aclctl/pkg/acl"
 )
@@ -90,12 +89,12 @@ func (it *Item) Shown() []Change {
 
 // Keeps gives the privilege that stays when a change removes only its grant option.
 func (it *Item) Keeps(c Change) (string, bool) {
-	if c.Op != acl.Remove || it.Spec.Requires == nil {
+	needed, ok := it.Spec.SpellsOut(c.Entry)
+	if !ok || c.Op != acl.Remove {
 		return "", false
 	}
-	needed, ok := it.Spec.Requires(c.Entry)
 	_, goes := slices.BinarySearchFunc(it.Changes, needed, func(c Change, e acl.Entry) int { return c.Entry.Compare(e) })
-	return needed.Value, ok && strings.HasPrefix(c.Value, needed.Value) && !goes
+	return needed.Value, !goes
 }
 
 // ShownUndeclared is Shown for the undeclared entries.
@@ -110,7 +109,7 @@ func withoutSpelledOut[T any](list *acl.List, all []T, edit func(T) acl.Edit) []
 	spelled := map[acl.Edit]bool{}
 	for _, x := range all {
 		e := edit(x)
-		if needed, ok := list.Requires(e.Entry); ok && strings.HasPrefix(e.Value, needed.Value) {
+		if needed, ok := list.SpellsOut(e.Entry); ok {
 			spelled[acl.Edit{Op: e.Op, Entry: needed}] = true
 		}
 	}

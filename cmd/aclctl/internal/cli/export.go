@@ -14,6 +14,7 @@ import (
 
 	"aclctl/cmd/aclctl/internal/export"
 	"aclctl/cmd/aclctl/internal/render"
+	"aclctl/pkg/acl"
 	"aclctl/pkg/reconcile"
 	"aclctl/pkg/spec"
 )
@@ -61,6 +62,9 @@ func (a *app) runExport(ctx context.Context, f exportFlags, args []string) error
 	}
 	a.notices(live.Notices)
 	estate := export.Of(live, roots)
+	if i := slices.IndexFunc(roots, func(s acl.Selector) bool { return len(s.Kind.Lists) == 0 }); i >= 0 && len(estate) == 0 {
+		return fmt.Errorf("nothing to export: on %s, a %s is only named in what a role holds; export the role", roots[i].Kind.Backend, roots[i].Kind.Name)
+	}
 	if len(estate) == 0 {
 		return errors.New("nothing to export: there is no access here that a spec could manage")
 	}
