@@ -180,7 +180,7 @@ func TestEveryPhaseIsSafeToStopAtAndToUndo(t *testing.T) {
 				}
 			}
 			back := &plan.Item{Service: service, Of: s.kind, Spec: it.Spec, Live: now}
-			back.Undo(past, nil)
+			_ = back.Undo(past, nil)
 			if restored, _ := back.Intended(); !slices.Equal(restored, s.live) {
 				t.Fatalf("undoing phase %d leaves %v, not %v", wave.Phase, restored, s.live)
 			}
