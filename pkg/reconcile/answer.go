@@ -94,7 +94,8 @@ func (q *inquiry) held() []acl.Object {
 		return q.world.Held()
 	}
 	within := q.world.Within(q.named)
-	return slices.DeleteFunc(q.world.Held(), func(o acl.Object) bool { return !within(o) })
+	// A named object can be reached from above, with nothing held on itself.
+	return append(slices.DeleteFunc(q.world.Held(), func(o acl.Object) bool { return !within(o) }), q.named...)
 }
 
 // Review reads every grant in an audit's scope, and plans what the spec declares there.

@@ -117,6 +117,11 @@ func (c *coverage) read(ctx context.Context, q *inquiry, items []*plan.Item) []*
 	}
 	c.engine.readItems(ctx, declared, newDoubts(nil, nil))
 	q.errors = append(q.errors, declared.Errors...)
+	for _, it := range declared.Items {
+		if err := c.engine.findHandles(ctx, it, c.Now); err != nil {
+			q.errors = append(q.errors, failure(err, acl.Pos{}, it.Label()))
+		}
+	}
 	return append(declared.Items, q.read(ctx, others, nil)...)
 }
 

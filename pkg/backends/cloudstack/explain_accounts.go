@@ -2,6 +2,7 @@ package cloudstack
 
 import (
 	"context"
+	"errors"
 	"net/url"
 	"slices"
 	"strings"
@@ -56,7 +57,7 @@ func (l *ledger) eachAccount(ctx context.Context, pick func(directory, accountRo
 		reply, err := query[struct{ Account []accountRow }](ctx, l.b.client, "listAccounts", url.Values{"listall": {"true"}, "pagesize": {"-1"}})
 		return reply.Account, err
 	})
-	if declined(err) {
+	if declined(err) || (err != nil && !errors.Is(err, acl.ErrTransient) && ctx.Err() == nil) {
 		return acl.Sighting{Unseen: []string{"which accounts hold each role; allow the caller listAccounts"}}, nil
 	}
 	for _, a := range accounts {

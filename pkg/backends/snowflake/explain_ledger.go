@@ -7,15 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"aclctl/pkg/acl"
 	"aclctl/pkg/backends/snowflake/ident"
 	"aclctl/pkg/backends/snowflake/sqlapi"
 	"aclctl/pkg/backends/wire"
 )
-
-const rolesAtOnce = 32
 
 // A ledger implements acl.Ledger.
 type ledger struct {
@@ -34,6 +30,12 @@ func (b *backend) Explainer() acl.Explainer {
 
 func (l *ledger) Find(ctx context.Context, s acl.Selector) ([]acl.Object, []string, error) {
 	objects, err := l.b.Find(ctx, s)
+	for i, o := range objects {
+		// Nothing can be granted on a shared object, but it can be used.
+		if l.providerSets(ctx, typeShown(o.Kind), o) {
+			objects[i].Unfit = nil
+		}
+	}
 	return objects, nil, err
 }
 
@@ -130,82 +132,4 @@ func passedOver(name string, seen acl.Snapshot) []string {
 		}
 	}
 	return unseen
-}
-
-func (l *ledger) On(ctx context.Context, o acl.Object) (acl.Sighting, error) {
-	t := typeShown(o.Kind)
-	if t == roleType || t == databaseRoleType {
-		return l.onRole(ctx, o)
-	}
-	// The list on an object leaves out what is inherited, so every role is read.
-	scopes := []string{""}
-	if t == databaseType || t.parts > 1 {
-		scopes = append(scopes, ident.Split(o.Name)[0])
-	}
-	s, err := l.othersOn(ctx, t, o)
-	if err != nil {
-		return s, err
-	}
-	for _, database := range scopes {
-		byObject, err := l.scans.Get(database, func() (map[acl.Ref][]acl.Holding, error) { return l.scan(ctx, database) })
-		if err != nil {
-			return s, err
-		}
-		s.Holdings = append(s.Holdings, byObject[o.Ref]...)
-	}
-	return s, nil
-}
-
-func (l *ledger) scan(ctx context.Context, database string) (map[acl.Ref][]acl.Holding, error) {
-	t, in := roleType, ident.Name{}
-	if database != "" {
-		if shared, err := l.b.shared(ctx, database); shared || err != nil {
-			return nil, err
-		}
-		t, in = databaseRoleType, ident.New(database)
-	}
-	roles, err := l.b.children(ctx, t, in)
-	if err != nil {
-		return nil, err
-	}
-	held := make([]acl.Sighting, len(roles))
-	var g errgroup.Group
-	g.SetLimit(rolesAtOnce)
-	for i, role := range roles {
-		g.Go(func() (err error) {
-			held[i], err = l.grantedTo(ctx, principal{t, role.name}.String())
-			return err
-		})
-	}
-	err = g.Wait()
-	byObject := map[acl.Ref][]acl.Holding{}
-	for _, s := range held {
-		for _, h := range s.Holdings {
-			byObject[h.Object.Ref] = append(byObject[h.Object.Ref], h)
-		}
-	}
-	return byObject, err
-}
-
-func (l *ledger) onRole(ctx context.Context, o acl.Object) (acl.Sighting, error) {
-	role, err := roleOf(o)
-	if err != nil {
-		return acl.Sighting{}, err
-	}
-	listed, err := l.b.lookup(ctx, role.typ, role.name)
-	if err != nil {
-		return acl.Sighting{}, err
-	}
-	members, err := l.membersOf(ctx, role)
-	s := acl.Sighting{Unseen: passedOver(role.String(), members)}
-	for _, e := range slices.Concat(members.Direct, members.Fixed) {
-		s.Holdings = append(s.Holdings, membership(role, e.Subject, members.Fixed.Has(e)))
-	}
-	if role.is(public) {
-		s.Holdings = append(s.Holdings, membership(role, role.String(), true))
-	}
-	if owner := listed.row.Get("owner"); owner != "" {
-		s.Holdings = append(s.Holdings, acl.Holding{Object: o, Principal: accountRole(owner).String(), Value: acl.Owner, Route: acl.ByOwnership})
-	}
-	return s, err
 }

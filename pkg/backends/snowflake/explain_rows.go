@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"aclctl/pkg/acl"
 	"aclctl/pkg/backends/snowflake/ident"
@@ -70,7 +69,7 @@ func (l *ledger) grantedTo(ctx context.Context, name string) (acl.Sighting, erro
 			case t == roleType || t == databaseRoleType:
 				found = roleHoldings(holder, t, row)
 			default:
-				err = r.addCurrent(ctx, row)
+				found, err = l.importedByOwner(ctx, holder, t, row), r.addCurrent(ctx, row)
 			}
 			if err != nil {
 				return s, err
@@ -80,6 +79,15 @@ func (l *ledger) grantedTo(ctx context.Context, name string) (acl.Sighting, erro
 		seen := r.finish()
 		return acl.Sighting{Holdings: append(s.Holdings, holdingsIn(holder, seen)...), Unseen: passedOver(name, seen)}, nil
 	})
+}
+
+// importedByOwner gives the owner of a shared database what lies in it.
+func (l *ledger) importedByOwner(ctx context.Context, holder principal, t *objectType, row sqlapi.Row) []acl.Holding {
+	o := object(databaseType, ident.New(ident.Unquote(row.Get("name"))).String())
+	if t != databaseType || row.Get("privilege") != ownership || !l.providerSets(ctx, t, o) {
+		return nil
+	}
+	return []acl.Holding{{Object: o, Principal: holder.String(), Value: importedPrivileges, Route: acl.ByOwnership}}
 }
 
 // holdingsIn leaves out the rows that IMPORTED PRIVILEGES fans out, which
@@ -152,46 +160,4 @@ func (l *ledger) inherited(ctx context.Context, holder principal, t *objectType,
 		}
 	}
 	return all, err
-}
-
-// othersOn gives what users, shares and applications hold on an object themselves.
-func (l *ledger) othersOn(ctx context.Context, t *objectType, o acl.Object) (s acl.Sighting, err error) {
-	target, err := l.b.targetSQL(ctx, subject{typ: t, name: o.Name}.String(), "")
-	var table *sqlapi.Table
-	if err == nil {
-		table, err = l.b.client.Query(ctx, "SHOW GRANTS ON "+target, "privilege", "granted_to", "grantee_name")
-	}
-	if err != nil {
-		return unseenIfRefused(err, "grants straight to users and shares on "+o.String())
-	}
-	for _, row := range table.Rows {
-		name := ident.New(ident.Unquote(row.Get("grantee_name"))).String()
-		h := acl.Holding{Object: o, Principal: snake(row.Get("granted_to")) + ":" + name, Value: row.Get("privilege"), Route: acl.ByGrant}
-		if user, err := parsePrincipal(h.Principal); err == nil {
-			h.Source = hold(user, privilegesKey, acl.Entry{Subject: subject{typ: t, name: o.Name}.String(), Value: h.Value}, false)
-		}
-		if h.Value == ownership {
-			h.Value, h.Route = acl.Owner, acl.ByOwnership
-		}
-		if to := typeShown(row.Get("granted_to")); to == roleType || (to == databaseRoleType && !l.providerSets(ctx, t, o)) {
-			continue
-		} else if to == databaseRoleType {
-			member, _ := grantee(principal{name: ident.New(ident.Split(o.Name)[0])}, row)
-			h.Principal = member.String()
-		}
-		s.Holdings = append(s.Holdings, h)
-		if row.Is("grant_option") && !strings.EqualFold(h.Value, acl.Owner) {
-			h.Value += withOption
-			s.Holdings = append(s.Holdings, h)
-		}
-	}
-	return s, nil
-}
-
-// providerSets reports whether the object lies in a shared database, whose
-// roles cannot be read one by one.
-func (l *ledger) providerSets(ctx context.Context, t *objectType, o acl.Object) bool {
-	// The scan that follows reports a failure of this listing.
-	shared, _ := l.b.sharedPlace(ctx, t, ident.New(ident.Split(o.Name)...))
-	return shared
 }

@@ -17,7 +17,8 @@ type Forecast struct {
 	byRole bool
 	// unchanged holds the plan's other lists, until one is needed.
 	unchanged map[key]*plan.Item
-	open      []suspect
+	open      []*suspect
+	grants    map[charge]*suspect
 	// asked holds the questions that were put, and answered those that did not fail.
 	asked, answered map[Question]bool
 	remarks         map[remark]*tally
@@ -32,12 +33,20 @@ type Question struct {
 	Principal string
 }
 
-// A suspect is a revoke, or a grant inside a container.
+// A suspect is a revoke, or what one line grants to one principal on the
+// objects in one container.
 type suspect struct {
-	on               *node
+	charge
+	// on is the first of the objects.
+	on      *node
+	objects int
+}
+
+type charge struct {
+	in               *node
 	principal, value string
-	revoke           bool
-	change           plan.Change
+	pos              acl.Pos
+	revoke, emptied  bool
 }
 
 // A remark is a notice without its object, since one line can reach thousands.
@@ -55,7 +64,7 @@ type tally struct {
 // NewForecast takes all of a plan's items on one service.
 func NewForecast(items []*plan.Item, byRole bool) *Forecast {
 	f := &Forecast{
-		World: NewWorld(items[0].Service), byRole: byRole, unchanged: map[key]*plan.Item{},
+		World: NewWorld(items[0].Service), byRole: byRole, unchanged: map[key]*plan.Item{}, grants: map[charge]*suspect{},
 		asked: map[Question]bool{}, answered: map[Question]bool{}, remarks: map[remark]*tally{},
 	}
 	var changed []*plan.Item
@@ -77,6 +86,9 @@ func NewForecast(items []*plan.Item, byRole bool) *Forecast {
 		} else if it.Spec.Held() {
 			f.addUses(it)
 		}
+	}
+	// Only now is every folder known that may lie above an object.
+	for _, it := range changed {
 		f.suspect(it)
 	}
 	return f
@@ -146,6 +158,17 @@ func (f *Forecast) suspect(it *plan.Item) {
 			continue
 		}
 		on, principal := f.place(it, c.Entry)
-		f.open = append(f.open, suspect{on, principal, cmp.Or(c.From, c.Value), revoke, c})
+		what := charge{principal: principal, value: cmp.Or(c.From, c.Value), pos: c.Pos, revoke: revoke, emptied: c.Reason == plan.Emptied}
+		if above := f.above(on); len(above) > 0 {
+			what.in = above[len(above)-1]
+		}
+		if like := f.grants[what]; like != nil {
+			like.objects++
+			continue
+		}
+		s := &suspect{what, on, 1}
+		if f.open = append(f.open, s); !revoke {
+			f.grants[what] = s
+		}
 	}
 }

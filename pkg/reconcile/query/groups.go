@@ -38,7 +38,7 @@ func (w *World) join(group, member string) {
 	}
 	link(w.groups, member, group)
 	link(w.members, group, member)
-	w.closures = nil
+	w.closures, w.gates = nil, nil
 }
 
 // A closure is a principal and all that can be reached from it, nearest first.
@@ -99,4 +99,17 @@ func (w *World) Identity(principal string) []string { return w.identity(principa
 // holders is a group with all its members, however deep.
 func (w *World) holders(group string) *closure {
 	return walk(group, func(p string) []string { return w.members[p].sorted() })
+}
+
+// veiled gives the groups that hold, however deep, members that are not known.
+func (w *World) veiled() set {
+	all := set{}
+	for group, partial := range w.partial {
+		if partial {
+			for _, holder := range walk(group, func(p string) []string { return w.groups[p].sorted() }).all {
+				all[holder] = true
+			}
+		}
+	}
+	return all
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"aclctl/pkg/acl"
-	"aclctl/pkg/reconcile/plan"
 )
 
 // Answered notes that what a question asked has been added to the world.
@@ -22,7 +21,7 @@ func (f *Forecast) Settle(most int) []Question {
 		}
 		return pending[q]
 	}
-	f.open = slices.DeleteFunc(f.open, func(s suspect) bool {
+	f.open = slices.DeleteFunc(f.open, func(s *suspect) bool {
 		if s.revoke {
 			return f.judgeRevoke(s, ask)
 		}
@@ -47,7 +46,7 @@ func (f *Forecast) know(n *node, withOwner bool, ask func(Question) bool) bool {
 // answer is still to come.
 func (f *Forecast) knowGroups(principal string, ask func(Question) bool) (waits bool) {
 	for _, p := range f.Identity(principal) {
-		// Everyone holds only what is read of it, but is in no other group.
+		// Only among roles can Everyone hold another.
 		if !f.outsiders[p] && (f.byRole || p != f.rules.Everyone) {
 			waits = ask(Question{Principal: p}) || waits
 		}
@@ -56,7 +55,7 @@ func (f *Forecast) knowGroups(principal string, ask func(Question) bool) (waits 
 }
 
 // judgeRevoke needs only one route that is left, so it can do with what is known.
-func (f *Forecast) judgeRevoke(s suspect, ask func(Question) bool) (settled bool) {
+func (f *Forecast) judgeRevoke(s *suspect, ask func(Question) bool) (settled bool) {
 	waits := false
 	for _, above := range f.above(s.on) {
 		waits = f.know(above, false, ask) || waits
@@ -64,7 +63,7 @@ func (f *Forecast) judgeRevoke(s suspect, ask func(Question) bool) (settled bool
 	identity := f.identity(s.principal)
 	r, kept := f.find(s.on, identity.all, s.value)
 	switch {
-	case kept && r.held == acl.Owner && r.on == s.on && r.principal == s.principal && s.change.Reason == plan.Emptied && !f.byRole:
+	case kept && r.held == acl.Owner && r.on == s.on && r.principal == s.principal && s.emptied && !f.byRole:
 		// The planner has said so.
 	case kept:
 		row := Row{Route: r.route, From: r.from, Through: identity.way(r.principal)}
@@ -76,13 +75,13 @@ func (f *Forecast) judgeRevoke(s suspect, ask func(Question) bool) (settled bool
 		return false
 	default:
 		_, othersHave := f.find(s.on, nil, s.value)
-		return !(othersHave || f.byRole) || !f.knowGroups(s.principal, ask)
+		return (!othersHave && !f.byRole) || !f.knowGroups(s.principal, ask)
 	}
 	return true
 }
 
 // judgeGrant must have seen every place that could open a gate.
-func (f *Forecast) judgeGrant(s suspect, ask func(Question) bool) (settled bool) {
+func (f *Forecast) judgeGrant(s *suspect, ask func(Question) bool) (settled bool) {
 	// The outermost goes first, since it may open the others too.
 	for _, above := range f.above(s.on) {
 		if len(f.shut(s.on, s.principal, s.value, s.value)) == 0 {
@@ -101,8 +100,7 @@ func (f *Forecast) judgeGrant(s suspect, ask func(Question) bool) (settled bool)
 	lacks := ""
 	for _, g := range gates {
 		waits = f.know(g.on, true, ask) || waits
-		unread := func(n *node) bool { return f.rules.Use[n.Kind] != "" && !n.read }
-		known = known && (f.byRole || (g.on.owned && !slices.ContainsFunc(f.above(g.on), unread)))
+		known = known && (f.byRole || g.on.owned) && !f.unread(g)
 		lacks += " and " + g.String()
 	}
 	if known && !waits {
@@ -111,13 +109,13 @@ func (f *Forecast) judgeGrant(s suspect, ask func(Question) bool) (settled bool)
 	return !waits
 }
 
-func (f *Forecast) remark(code string, s suspect, format string, args ...any) {
-	r, name := remark{code, s.change.Pos, fmt.Sprintf(format, args...)}, label(s.on.Object)
+func (f *Forecast) remark(code string, s *suspect, format string, args ...any) {
+	r, name := remark{code, s.pos, fmt.Sprintf(format, args...)}, label(s.on.Object)
 	if f.remarks[r] == nil {
 		f.remarks[r] = &tally{first: name}
 	}
 	f.remarks[r].first = min(f.remarks[r].first, name)
-	f.remarks[r].count++
+	f.remarks[r].count += s.objects
 }
 
 // Notices gives what has been found so far.

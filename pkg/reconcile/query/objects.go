@@ -25,9 +25,10 @@ func (w *World) Above(objects []acl.Object) []acl.Object {
 }
 
 func (w *World) above(n *node) []*node {
-	if n.above == nil {
-		n.above = []*node{}
-		for _, o := range w.Above([]acl.Object{n.Object}) {
+	if n.above == nil && w.rules.Above != nil {
+		above := w.rules.Above(n.Object)
+		n.above = make([]*node, 0, len(above))
+		for _, o := range above {
 			if o.ID != "" || w.rules.Sources == nil {
 				n.above = append(n.above, w.node(o))
 			} else if known := w.named[key{w.space(o.Kind), o.Name}]; known != nil {

@@ -98,31 +98,52 @@ type gate struct {
 
 func (g gate) String() string { return g.use + " on " + label(g.on.Object) }
 
+// A visitor is a principal at the innermost container of an object.
+type visitor struct {
+	in        *node
+	principal string
+}
+
 // shut lists, outermost first, the containers of n that a principal is not
 // known to be able to use.
 func (w *World) shut(n *node, principal, held, wanted string) []gate {
-	if len(w.rules.Use) == 0 || w.rules.Exempt(held, wanted) {
+	above := w.above(n)
+	if len(w.rules.Use) == 0 || len(above) == 0 || w.rules.Exempt(held, wanted) {
 		return nil
 	}
-	var gates []gate
-	for _, on := range w.above(n) {
+	who := visitor{above[len(above)-1], principal}
+	gates, known := w.gates[who]
+	if known {
+		return gates
+	}
+	for _, on := range above {
 		if use := w.rules.Use[on.Kind]; use != "" {
 			if _, open := w.find(on, w.Identity(principal), use); !open {
 				gates = append(gates, gate{on, use})
 			}
 		}
 	}
+	if w.gates == nil {
+		w.gates = map[visitor][]gate{}
+	}
+	w.gates[who] = gates
 	return gates
 }
 
-// mayOpen reports whether a gate could be open by a way that was not seen.
-func (w *World) mayOpen(g gate) bool {
+// unread reports whether a list that could open a gate is not known.
+func (w *World) unread(g gate) bool {
 	unread := func(n *node) bool { return w.list(n.Kind) != nil && w.rules.Use[n.Kind] != "" && !n.read }
-	if w.doubted || unread(g.on) || slices.ContainsFunc(w.above(g.on), unread) {
+	return unread(g.on) || slices.ContainsFunc(w.above(g.on), unread)
+}
+
+// mayOpen reports whether a gate could be open by a way that was not seen.
+// Veiled holds the groups of which not every member is known, however deep.
+func (w *World) mayOpen(g gate, veiled set) bool {
+	if w.doubted || w.unread(g) {
 		return true
 	}
 	for r := range w.routes(g.on, nil) {
-		if w.gives(g.on, r.value, g.use) && slices.ContainsFunc(w.holders(r.principal).all, func(p string) bool { return w.partial[p] }) {
+		if w.gives(g.on, r.value, g.use) && veiled[r.principal] {
 			return true
 		}
 	}

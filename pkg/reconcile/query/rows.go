@@ -13,10 +13,11 @@ type lister struct {
 	// listed holds the objects that the answer covers.
 	listed map[*node]bool
 	doubts map[gate]bool
+	veiled set
 }
 
 func (w *World) lister(objects []acl.Object) (*lister, []*node) {
-	l := &lister{w, map[*node]bool{}, map[gate]bool{}}
+	l := &lister{w, map[*node]bool{}, map[gate]bool{}, w.veiled()}
 	objects = slices.Clone(objects)
 	w.sort(objects)
 	var nodes []*node
@@ -57,7 +58,7 @@ func (l *lister) row(n *node, r route, principal string, through []string, wante
 	}
 	for _, g := range l.shut(n, principal, r.held, cmp.Or(wanted, r.value)) {
 		if _, ok := l.doubts[g]; !ok {
-			l.doubts[g] = l.mayOpen(g)
+			l.doubts[g] = l.mayOpen(g, l.veiled)
 		}
 		if !l.doubts[g] {
 			row.Usable = Unusable

@@ -40,8 +40,9 @@ type World struct {
 	withdrawn     map[acl.Hold]bool
 	withdrawnFrom map[[2]string]bool
 
-	// closures is dropped whenever a membership is added.
+	// These remember answers, and are dropped when what they rest on grows.
 	closures map[string]*closure
+	gates    map[visitor][]gate
 }
 
 type set map[string]bool
@@ -126,7 +127,7 @@ func (w *World) hold(n *node, principal string, h holding) {
 		n.held = map[string][]holding{}
 	}
 	if !slices.Contains(n.held[principal], h) {
-		n.held[principal] = append(n.held[principal], h)
+		n.held[principal], w.gates = append(n.held[principal], h), nil
 	}
 }
 

@@ -45,7 +45,8 @@ func (d *Directory) groupIndex(ctx context.Context) (groupIndex, error) {
 	return d.groups.Get(struct{}{}, func() (groupIndex, error) {
 		groups, err := d.list(ctx, Group, "")
 		index := groupIndex{map[string]scimResource{}, map[string]string{}, map[string][]string{}}
-		shown := slices.Contains(d.Client.Self, "admins")
+		// A caller that may not see members gets the groups without, and admins is never empty.
+		shown := false
 		for _, g := range groups {
 			shown = shown || len(g.Members) > 0
 			if d.AccountLevel && g.Meta.ResourceType == "WorkspaceGroup" {
@@ -168,7 +169,7 @@ func (d *Directory) Members(ctx context.Context, principal string) (acl.Sighting
 	if !listed && Parse(principal).Type != Group {
 		return d.labelled(ctx, principal), nil
 	}
-	if err != nil {
+	if err != nil && principal != d.Everyone {
 		return hidden(err)
 	}
 	people, err := d.everybody(ctx)
