@@ -104,7 +104,7 @@ type Explainer interface {
 	// they are taken to exist.
 	Identify(ctx context.Context, text string) (s Sighting, exist bool, err error)
 	// Groups gives the groups or roles that a principal is directly in, apart
-	// from Everyone.
+	// from Everyone. A Ledger adds the principal's holdings that the same reply shows.
 	Groups(ctx context.Context, principal string) (Sighting, error)
 	// Members gives the principals that are directly in a group or a role.
 	Members(ctx context.Context, principal string) (Sighting, error)

@@ -100,13 +100,6 @@ func (q *inquiry) answerOne(ctx context.Context, question query.Question) (func(
 		seen, err := q.c.Read(ctx, part)
 		return func(w *query.World) { w.AddList(part, seen) }, err
 	}
-	var held acl.Sighting
 	groups, err := q.explainer.Groups(ctx, question.Principal)
-	if err == nil && q.ledger != nil {
-		held, err = q.ledger.Of(ctx, question.Principal)
-	}
-	return func(w *query.World) {
-		w.AddGroups(question.Principal, groups)
-		w.Add(held)
-	}, err
+	return func(w *query.World) { w.AddGroups(question.Principal, groups) }, err
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
@@ -34,6 +35,8 @@ type backend struct {
 	absences  wire.Memo[string, bool]
 	needs     wire.Memo[struct{}, []acl.Need]
 	foldsCase wire.Memo[struct{}, bool]
+	// lastRows holds each role's grantRows, so that a ledger does not read them again.
+	lastRows sync.Map
 }
 
 func open(ctx context.Context, c acl.Config) (acl.Backend, error) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"aclctl/pkg/acl"
 	"aclctl/pkg/backends/snowflake/ident"
@@ -17,6 +18,8 @@ import (
 type ledger struct {
 	// b has listings of its own, since a failed one is remembered.
 	b *backend
+	// lastRows is that of the backend that made the ledger.
+	lastRows *sync.Map
 
 	granted wire.Memo[string, acl.Sighting]
 	members wire.Memo[string, acl.Snapshot]
@@ -25,7 +28,7 @@ type ledger struct {
 }
 
 func (b *backend) Explainer() acl.Explainer {
-	return &ledger{b: &backend{client: b.client, session: b.session, caller: b.caller}}
+	return &ledger{b: &backend{client: b.client, session: b.session, caller: b.caller}, lastRows: &b.lastRows}
 }
 
 func (l *ledger) Find(ctx context.Context, s acl.Selector) ([]acl.Object, []string, error) {
@@ -70,7 +73,7 @@ func (l *ledger) Identify(ctx context.Context, text string) (acl.Sighting, bool,
 
 func (l *ledger) Groups(ctx context.Context, name string) (acl.Sighting, error) {
 	held, err := l.grantedTo(ctx, name)
-	var s acl.Sighting
+	s := acl.Sighting{Holdings: held.Holdings}
 	for _, h := range held.Holdings {
 		if h.Value == acl.Member {
 			s.Principals = append(s.Principals, h.Object.String())

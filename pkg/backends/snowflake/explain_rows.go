@@ -11,6 +11,33 @@ import (
 	"aclctl/pkg/backends/snowflake/sqlapi"
 )
 
+// grantRows are the replies from which a role's privileges were read.
+type grantRows struct{ current, future []sqlapi.Row }
+
+func (l *ledger) known(holder principal) (grantRows, bool) {
+	stored, _ := l.lastRows.Load(holder.String())
+	rows, ok := stored.(grantRows)
+	return rows, ok
+}
+
+func (l *ledger) currentRows(ctx context.Context, holder principal) ([]sqlapi.Row, error) {
+	if rows, ok := l.known(holder); ok {
+		return rows.current, nil
+	}
+	if err := l.b.reachable(ctx, holder.name); err != nil {
+		return nil, err
+	}
+	columns := []string{"granted_by"}
+	if holder.typ != userType {
+		columns = append(columns, "privilege", "granted_on", "name", "grant_option")
+	}
+	table, err := l.b.client.Query(ctx, "SHOW GRANTS TO "+holder.sql(), columns...)
+	if err != nil {
+		return nil, explain(err)
+	}
+	return table.Rows, nil
+}
+
 func (l *ledger) reading(holder principal) privilegeReading {
 	r := privilegeReading{reading: newReading(), backend: l.b, role: holder}
 	r.Handles = map[string]string{}
@@ -26,12 +53,14 @@ func (l *ledger) Of(ctx context.Context, name string) (acl.Sighting, error) {
 	if shared, err := l.b.sharedPlace(ctx, holder.typ, holder.name); shared || err != nil {
 		return acl.Sighting{Unseen: []string{"what the roles of shared databases give, which their providers set"}}, err
 	}
-	future, err := l.b.client.Query(ctx, "SHOW FUTURE GRANTS TO "+holder.sql(), "privilege", "grant_on", "name", "grant_option")
-	if err != nil {
-		return s, explain(err)
+	rows, known := l.known(holder)
+	if !known {
+		if rows.future, err = l.b.futureGrants(ctx, holder); err != nil {
+			return s, explain(err)
+		}
 	}
 	r := l.reading(holder)
-	for _, row := range future.Rows {
+	for _, row := range rows.future {
 		r.addFuture(row)
 	}
 	seen := r.finish()
@@ -48,19 +77,12 @@ func (l *ledger) grantedTo(ctx context.Context, name string) (acl.Sighting, erro
 		if shared, err := l.b.sharedPlace(ctx, holder.typ, holder.name); shared || err != nil {
 			return s, err
 		}
-		if err := l.b.reachable(ctx, holder.name); err != nil {
+		rows, err := l.currentRows(ctx, holder)
+		if err != nil {
 			return s, err
 		}
-		columns := []string{"granted_by"}
-		if holder.typ != userType {
-			columns = append(columns, "privilege", "granted_on", "name", "grant_option")
-		}
-		table, err := l.b.client.Query(ctx, "SHOW GRANTS TO "+holder.sql(), columns...)
-		if err != nil {
-			return s, explain(err)
-		}
 		r := l.reading(holder)
-		for _, row := range table.Rows {
+		for _, row := range rows {
 			var found []acl.Holding
 			// Older releases list only roles for a user, without granted_on.
 			switch t := typeShown(cmp.Or(row.Get("granted_on"), roleType.name)); {

@@ -33,6 +33,7 @@ func (b *backend) readPrivileges(ctx context.Context, role principal) (acl.Snaps
 	if err != nil {
 		return acl.Snapshot{}, err
 	}
+	b.lastRows.Store(role.String(), grantRows{current.Rows, future})
 	r := privilegeReading{newReading(), b, role}
 	r.Handles = map[string]string{}
 	for _, row := range future {

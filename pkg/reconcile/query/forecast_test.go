@@ -61,6 +61,6 @@ table:shop.s0.t0: taking SELECT from "old" changes nothing: it keeps that access
 func BenchmarkForecastOf10000ChangedTables(b *testing.B) {
 	items := handover(10_000)
 	for b.Loop() {
-		foretell(items)
+		_, _ = foretell(items)
 	}
 }

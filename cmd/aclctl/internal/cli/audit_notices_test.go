@@ -169,3 +169,16 @@ func TestNoticesNeverFailAPlan(t *testing.T) {
 		}
 	}
 }
+
+func TestNoticesDoNotReadARoleAgain(t *testing.T) {
+	w := newWorld(t, estate.Demo())
+	w.spec("snowflake", "  - {role: FINANCE, privileges: {table SALES.CORE.ORDERS: [], table SALES.RAW.TILL_EVENTS: [SELECT]}}\n")
+	w.Snowflake.MustExec("GRANT SELECT ON TABLE SALES.CORE.ORDERS TO ROLE FINANCE")
+	w.contains(w.run(0, "plan"), "it keeps that access (through role:SALES_READER)", "without USAGE on schema:SALES.RAW")
+	for role, want := range map[string]int{"FINANCE": 2, "SALES_READER": 1, "LOADER": 0} {
+		calls := slices.DeleteFunc(w.SnowflakeServer.Calls(), func(c sim.Call) bool { return !strings.Contains(c.Key, `ROLE "`+role+`"`) })
+		if len(calls) != want {
+			t.Errorf("statements about %s: %v", role, calls)
+		}
+	}
+}

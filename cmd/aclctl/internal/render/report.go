@@ -202,7 +202,7 @@ func (d *reportData) addDrift(service int, on *plan.Service, p *plan.Plan) {
 		}
 		for _, c := range it.Shown() {
 			l := describe(it, c)
-			d.Drift = append(d.Drift, [6]int{service, d.text(it.Label()), d.text(l.sign), d.text(l.subject), d.text(labelled(l.values, l.note)), d.text(c.Pos.String())})
+			d.Drift = append(d.Drift, [6]int{service, d.text(it.Label()), d.text(l.sign), d.text(l.subject), d.text(labelled(l.values, l.note)), d.text(c.String())})
 		}
 	}
 }
