@@ -157,7 +157,7 @@ func (g *goal) checkBystanders(now acl.Snapshot) error {
 
 func (g *goal) noteRefused(written error) {
 	for _, c := range g.batch {
-		if sent, ok := g.sent[c]; ok && refusal(written) && c.Outcome != plan.Done {
+		if sent, ok := g.sent[c]; ok && !mayHaveLanded(written) && c.Outcome != plan.Done {
 			g.refused = append(g.refused, sent)
 		}
 	}

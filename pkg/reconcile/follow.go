@@ -63,6 +63,9 @@ func (t *task) follow(ctx context.Context, calls []string) error {
 		case at == len(r.steps):
 			return nil
 		case !mayHaveLanded(written):
+			if at == 0 && aimed == 1 {
+				t.refused = t.edits()
+			}
 			return written
 		case at < 0 && round > 2 && aimed == 0:
 			return changedSincePlan(t.item.Differences(acl.Snapshot{Direct: r.start}, now))

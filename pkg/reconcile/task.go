@@ -104,7 +104,7 @@ func (t *task) create(ctx context.Context) error {
 		if err == nil {
 			t.part.Object = made
 			err = t.confirmCreation(ctx)
-		} else if round == 0 && refusal(err) {
+		} else if round == 0 && !mayHaveLanded(err) && ctx.Err() == nil {
 			t.refused = t.edits()
 		}
 		if !errors.Is(err, acl.ErrTransient) || round == maxRounds-1 {
@@ -147,12 +147,6 @@ func (t *task) takesFromCaller() bool {
 }
 
 func mayHaveLanded(written error) bool { return written == nil || errors.Is(written, acl.ErrTransient) }
-
-// refusal reports whether the service itself said no. An interrupt says nothing
-// of a request whose reply was lost before it.
-func refusal(written error) bool {
-	return !mayHaveLanded(written) && !errors.Is(written, context.Canceled)
-}
 
 func changedSincePlan(how string) error {
 	return acl.Classify(errChanged, fmt.Errorf("left as it is, because it changed since the plan: %s; plan again", how))

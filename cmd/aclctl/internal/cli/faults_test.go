@@ -128,6 +128,8 @@ func (d drill) stopAndMend(t *testing.T, want rehearsal, n int, kill bool) {
 		if d.backend != cloudStackDrill.backend {
 			// Halfway along its route, an ordered list can need other edits than at its start.
 			s.same("changes said to be left", next.Applied.Done, told.NotTried)
+			undo := s.tally(s.must(0, "rollback", "stopped", "-o", "json"))
+			s.same("rollback spares what the next apply did", true, undo.Add+undo.Change+undo.Remove <= told.Done)
 		}
 	}
 	if next.Applied.Done > 0 {

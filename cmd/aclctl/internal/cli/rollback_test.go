@@ -81,12 +81,16 @@ func TestRollbackSparesWhatTheApplyDidNotWrite(t *testing.T) {
 	s.refuses(0, "No changes", "rollback", "receipt", "--apply")
 }
 
-func TestRollbackClaimsNoRoleThatWasRefused(t *testing.T) {
-	s := snowflakeDrill.stage(t)
-	s.disturb(rejecting("CREATE ROLE"))
-	s.contains(s.must(1, "apply", "--only", "role:BOOKKEEPER", "--receipt", "receipt"), "an earlier step on this object failed")
-	s.Snowflake.Create("ROLE", "BOOKKEEPER")
-	s.same("a notice", false, strings.Contains(s.must(0, "rollback", "receipt").String(), "the apply created it"))
+func TestRollbackClaimsNothingThatWasRefused(t *testing.T) {
+	eachDrill(t, func(t *testing.T, d drill) {
+		s := d.stage(t)
+		s.disturb(rejecting(""))
+		s.must(1, "apply", "--receipt", "receipt")
+		s.disturb(nil)
+		s.must(0, "apply")
+		o := s.refuses(0, "No changes", "rollback", "receipt", "--apply")
+		s.same("a notice in\n"+o.String(), false, strings.Contains(o.String(), "cannot be undone"))
+	})
 }
 
 func TestAnIncompleteRollbackKeepsAccessThatMoved(t *testing.T) {
