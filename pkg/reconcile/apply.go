@@ -78,7 +78,7 @@ func suspectOwner(it *plan.Item) {
 }
 
 func (a *applier) run(ctx context.Context, c *connection, it *plan.Item, phase plan.Phase) *task {
-	t := &task{connection: c, item: it, part: it.Part, phase: phase, journal: a.journal, patience: a.engine.Patience}
+	t := &task{connection: c, item: it, part: it.Part, phase: phase, journal: a.journal, engine: a.engine}
 	if made, ok := a.created[objectOf(it)]; ok {
 		t.part.Object = made
 	}

@@ -117,7 +117,7 @@ func (g *goal) announce(now acl.Snapshot) error {
 // keep makes the read-back also check what a removal can take with it: the
 // other entries of its subject, and the declared ones of a replaced list.
 func (g *goal) keep(step acl.Step) {
-	if g.takesFromCaller() {
+	if slices.ContainsFunc(g.batch, func(c *plan.Change) bool { return g.item.TakesFromCaller(*c) }) {
 		// From here on the caller may see only its own entries.
 		g.standing = nil
 		return
@@ -130,7 +130,7 @@ func (g *goal) keep(step acl.Step) {
 	}
 	for _, c := range g.item.Changes {
 		// A later phase may take this away, and so may whoever gets there first.
-		known[c.Entry], known[acl.Entry{Subject: c.Subject, Value: c.From}] = true, true
+		known[c.Entry], known[c.Taken()] = true, true
 	}
 	declared := map[acl.Entry]bool{}
 	for _, grant := range g.item.Declared {

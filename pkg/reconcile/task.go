@@ -19,12 +19,12 @@ var errChanged = errors.New("changed since the plan")
 // A task writes the changes of one phase to one list.
 type task struct {
 	*connection
-	item     *plan.Item
-	part     acl.Part
-	phase    plan.Phase
-	batch    []*plan.Change
-	journal  Journal
-	patience time.Duration
+	item    *plan.Item
+	part    acl.Part
+	phase   plan.Phase
+	batch   []*plan.Change
+	journal Journal
+	engine  *Engine
 
 	// refused holds sent edits that surely did not land.
 	refused []acl.Edit
@@ -78,7 +78,7 @@ func (t *task) readBack(ctx context.Context) (acl.Snapshot, error) {
 func (t *task) wait(ctx context.Context, round int) error {
 	select {
 	case <-ctx.Done():
-	case <-time.After(t.patience << round):
+	case <-time.After(t.engine.Patience << round):
 	}
 	return ctx.Err()
 }
@@ -130,20 +130,35 @@ func (t *task) confirmCreation(ctx context.Context) error {
 	return err
 }
 
-// unreadable judges a failed read-back. After the caller has given up its own
-// access, the service's refusal is the confirmation.
+// unreadable judges a failed read-back. After the caller has given up what its
+// authority rested on, the service's refusal is the confirmation.
 func (t *task) unreadable(err, written error) error {
 	switch {
 	case !mayHaveLanded(written):
 		return written
-	case t.takesFromCaller() && errors.Is(err, acl.ErrDenied):
+	case t.resigns() && errors.Is(err, acl.ErrDenied):
 		return nil
 	}
 	return fmt.Errorf("the write was sent but could not be read back: %w", err)
 }
 
-func (t *task) takesFromCaller() bool {
-	return slices.ContainsFunc(t.batch, func(c *plan.Change) bool { return t.item.TakesFromCaller(*c) })
+// resigns reports whether the batch takes a hold that one of the caller's needs
+// rests on. In an unproven view, any hold may be one.
+func (t *task) resigns() bool {
+	taken := map[acl.Entry]bool{}
+	for _, c := range t.batch {
+		if t.item.TakesFromCaller(*c) {
+			taken[c.Taken()] = true
+		}
+	}
+	if len(taken) == 0 || t.engine.Config.AllowUnproven {
+		return len(taken) > 0
+	}
+	return slices.ContainsFunc(t.item.Needs, func(need acl.Need) bool {
+		return slices.ContainsFunc(need.Any, func(h acl.Hold) bool {
+			return h.Live && h.ID == t.item.ID && (t.item.Order != nil || taken[h.Entry])
+		})
+	})
 }
 
 func mayHaveLanded(written error) bool { return written == nil || errors.Is(written, acl.ErrTransient) }

@@ -53,7 +53,7 @@ func keepOne(p *plan.Plan, lists changed, needy *plan.Item, need acl.Need) {
 
 // keep drops the change that takes an entry away.
 func keep(it *plan.Item, e acl.Entry) bool {
-	i := slices.IndexFunc(it.Changes, func(c plan.Change) bool { return takesEntry(c, e) && c.Reason != plan.Absorbed })
+	i := slices.IndexFunc(it.Changes, func(c plan.Change) bool { return c.Taken() == e && c.Reason != plan.Absorbed })
 	if i < 0 {
 		return false
 	}
@@ -65,10 +65,6 @@ func keep(it *plan.Item, e acl.Entry) bool {
 		}
 	}
 	return true
-}
-
-func takesEntry(c plan.Change, e acl.Entry) bool {
-	return c.Subject == e.Subject && ((c.Op == acl.Remove && c.Value == e.Value) || (c.Op == acl.Change && c.From == e.Value))
 }
 
 // holdsAfter reports whether the caller has a hold once its list is changed.
@@ -84,7 +80,7 @@ func holdsAfter(it *plan.Item, h acl.Hold) bool {
 		switch {
 		case c.Op == acl.Transfer && h.Entry.Value == acl.Owner:
 			return c.Subject == h.Entry.Subject && c.Held == ""
-		case takesEntry(c, h.Entry):
+		case c.Taken() == h.Entry:
 			return false
 		case c.Op != acl.Remove && c.Entry == h.Entry:
 			return c.Held == ""

@@ -55,6 +55,19 @@ func (it *Item) remainingLevel(e acl.Edit, now acl.Snapshot) (acl.Edit, bool, er
 	return e, true, fmt.Errorf("%q now holds %s", e.Subject, live)
 }
 
+// Taken is the entry that a change of a Set or Ranked list ends, or the zero Entry.
+func (c Change) Taken() acl.Entry {
+	switch c.Op {
+	case acl.Remove:
+		return c.Entry
+	case acl.Change:
+		return acl.Entry{Subject: c.Subject, Value: c.From}
+	case acl.Transfer:
+		return acl.Entry{Subject: c.From, Value: acl.Owner}
+	}
+	return acl.Entry{}
+}
+
 // Advance returns the step that makes the edits on a Set or Ranked list, and
 // leaves all else as the snapshot has it.
 func Advance(now acl.Snapshot, edits []acl.Edit) acl.Step {

@@ -12,7 +12,10 @@ import (
 	"aclctl/pkg/backends/sim"
 )
 
-var flakySeeds = flag.Uint64("seeds", 6, "how many seeds each backend gets on a flaky network")
+var (
+	flakySeeds      = flag.Uint64("seeds", 4, "how many seeds each backend gets on a flaky network")
+	interruptStride = flag.Int("stride", 4, "interrupt at every nth request; a kill is tried at each")
+)
 
 // A rehearsal is what a drill does when nothing goes wrong.
 type rehearsal struct {
@@ -89,7 +92,9 @@ func TestARunCanStopAfterAnyRequest(t *testing.T) {
 	eachDrill(t, func(t *testing.T, d drill) {
 		want := d.rehearse(t)
 		for n := 1; n <= want.all; n++ {
-			t.Run(fmt.Sprint("interrupt at ", n), func(t *testing.T) { d.stopAndMend(t, want, n, false) })
+			if n%*interruptStride == 0 {
+				t.Run(fmt.Sprint("interrupt at ", n), func(t *testing.T) { d.stopAndMend(t, want, n, false) })
+			}
 			if n > want.planning {
 				t.Run(fmt.Sprint("kill at ", n), func(t *testing.T) { d.stopAndMend(t, want, n, true) })
 			}

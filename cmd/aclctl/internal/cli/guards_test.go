@@ -154,6 +154,7 @@ func TestTheCallerIsNotLockedOut(t *testing.T) {
 		"a level on a folder":    {managerOfReports, "databricks-workspace", "  - {directory: /Reports, grants: {data-engineers: CAN_READ}}", kept, 2},
 		"a secret scope":         {managerOfPayments, "databricks-workspace", "  - {secret_scope: payments, grants: {analysts: MANAGE}}", kept, 4},
 		"a command":              {cloudStackRobot, "cloudstack", `  - {role: Robot, rules: [{deny: "listRole*"}, {allow: "*"}]}`, refused, 1},
+		"the caller's role":      {snowflakeRobot, "snowflake", "  - {role: GRANTER, members: []}", kept, 2},
 		"the role's own mandate": {snowflakeRobot, "snowflake", "  - {role: GRANTER, privileges: {}}\n  - {role: LOADER, members: []}", kept, 3},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -181,16 +182,14 @@ func TestTheCallerIsNotLockedOut(t *testing.T) {
 	}
 }
 
-func TestTheCallerKeepsItsRole(t *testing.T) {
+func TestADenialConfirmsOnlyALockOut(t *testing.T) {
 	s := newStage(t)
 	snowflakeRobot(s)
-	s.spec("snowflake", "  - {role: GRANTER, mode: authoritative, members: []}")
-	s.contains(s.converge(), "since the caller needs the role GRANTER")
-	s.same("members", []string{"USER ROBOT"}, s.Snowflake.Members("GRANTER"))
-
-	// Without its role the caller cannot log in, so nothing can confirm the write.
-	s.contains(s.must(1, "apply", "--allow", "lockout"), "the write was sent but could not be read back")
-	s.same("members", 0, len(s.Snowflake.Members("GRANTER")))
+	s.Snowflake.MustExec("GRANT USAGE ON WAREHOUSE LOADING_WH TO ROLE GRANTER")
+	s.spec("snowflake", "  - {role: GRANTER, mode: authoritative, privileges: {account: [MANAGE GRANTS]}}")
+	s.afterWrite = func() { s.Snowflake.MustExec("REVOKE ROLE GRANTER FROM USER ROBOT") }
+	s.disturb(nil)
+	s.contains(s.must(1, "apply"), "the write was sent but could not be read back")
 }
 
 func TestTheCallersAuthorityMayMove(t *testing.T) {
