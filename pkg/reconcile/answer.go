@@ -147,7 +147,9 @@ func (q *inquiry) addRoles(ctx context.Context, items []*plan.Item) []acl.Object
 			q.errors = append(q.errors, failure(all.err, acl.Pos{}, q.c.Login.Backend))
 		}
 		roles = all.objects
-		q.unseen(all.notices...)
+		q.unseen(append(all.notices, "grants straight to users beneath the named objects; who-can lists them")...)
+	} else if len(roles) > 0 {
+		q.unseen("who else has access to the objects that these roles reach; who-can lists them all")
 	}
 	principals := make([]string, len(roles))
 	for i, role := range roles {

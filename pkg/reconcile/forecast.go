@@ -14,7 +14,9 @@ import (
 // These bound what the notices may cost on one service, however large the plan.
 const (
 	forecastQuestions = 32
-	forecastTime      = 2 * time.Second
+	// forecastRound leaves questions for what the first answers give rise to.
+	forecastRound = 12
+	forecastTime  = 2 * time.Second
 )
 
 // Forecast gives the notices about changes that will not do what they seem to:
@@ -49,7 +51,7 @@ func (e *Engine) forecast(ctx context.Context, items []*plan.Item) acl.Findings 
 	}
 	f := query.NewForecast(items, q.ledger != nil)
 	for left := forecastQuestions; ; {
-		questions := f.Settle(left)
+		questions := f.Settle(min(left, forecastRound))
 		if len(questions) == 0 {
 			return f.Notices()
 		}

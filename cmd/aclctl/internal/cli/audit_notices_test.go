@@ -140,6 +140,7 @@ func TestNoticesCostNoRequestForEachObject(t *testing.T) {
 		return w.DatabricksServer.Counts().Reads
 	}
 	changed := reads()
+	w.contains(w.run(0, "plan"), "without USE_CATALOG on catalog:big and USE_SCHEMA on schema:big.s0")
 	w.run(0, "apply")
 	if unchanged := reads(); unchanged > schemas+3 || changed > unchanged+40 {
 		t.Errorf("%d requests with every object changed, and %d with none", changed, unchanged)

@@ -2,6 +2,8 @@ package cli_test
 
 import (
 	"encoding/csv"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -111,5 +113,31 @@ func TestAccessFindsTheLineInAnotherTeamsFile(t *testing.T) {
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestReportCoversWhatIsNamed(t *testing.T) {
+	w := newWorld(t, estate.Demo())
+	w.spec("snowflake", `
+  - role: ANALYST
+    members: [user:TOM]
+    privileges:
+      table FINANCE.LEDGER.PAYROLL: {privileges: [SELECT], expires: 2030-05-01}
+      table SALES.CORE.ORDERS: [INSERT]
+`)
+	for args, want := range map[string][]string{
+		"":                       {"<b>3</b> Drift", "<b>1</b> Expiring", "<b>1</b> Unusable", "warehouse:REPORTING_WH", "user:RAJ"},
+		"database:FINANCE":       {"<b>1</b> Drift", "<b>1</b> Expiring", "<b>4</b> Undeclared", "user:LEA", "acl.yaml:7 (expired 2030-05-01)"},
+		"api:listConfigurations": {"<b>0</b> Drift", "rule 1 (deny listConfigurations)", "account:audit"},
+	} {
+		w.run(0, strings.Fields("report --out review.html "+args)...)
+		page, err := os.ReadFile(filepath.Join(w.system.Dir, "review.html"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		w.contains(outcome{stdout: string(page)}, want...)
+		if args != "" && strings.Contains(string(page), "SALES.CORE") {
+			t.Errorf("the report on %s has other objects", args)
+		}
 	}
 }
