@@ -67,12 +67,13 @@ func (e *Engine) Apply(ctx context.Context, p *plan.Plan, journal Journal) acl.F
 	return a.failures.Sorted()
 }
 
-// suspectOwner takes an owner that is being replaced for one of the caller's
-// groups, which the service may not show, so that the transfer comes late.
+// suspectOwner takes the caller to rest on an owner that is being replaced, which
+// may be a group of the caller's that the service does not show.
 func suspectOwner(it *plan.Item) {
 	for _, c := range it.Changes {
-		if c.Op == acl.Transfer && it.Takes(c) && !it.TakesFromCaller(c) {
-			it.Service.Self = append(slices.Clip(it.Service.Self), c.From)
+		if c.Op == acl.Transfer && it.Takes(c) {
+			hold := acl.Hold{Kind: it.Kind, ID: it.ID, List: it.List, Entry: c.Taken(), Live: true}
+			it.Needs = append(slices.Clip(it.Needs), acl.Need{What: "ownership", Any: []acl.Hold{hold}})
 		}
 	}
 }

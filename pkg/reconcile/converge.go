@@ -117,7 +117,7 @@ func (g *goal) announce(now acl.Snapshot) error {
 // keep makes the read-back also check what a removal can take with it: the
 // other entries of its subject, and the declared ones of a replaced list.
 func (g *goal) keep(step acl.Step) {
-	if slices.ContainsFunc(g.batch, func(c *plan.Change) bool { return g.item.TakesFromCaller(*c) }) {
+	if slices.ContainsFunc(g.batch, g.fromCaller) {
 		// From here on the caller may see only its own entries.
 		g.standing = nil
 		return

@@ -145,20 +145,18 @@ func (t *task) unreadable(err, written error) error {
 // resigns reports whether the batch takes a hold that one of the caller's needs
 // rests on. In an unproven view, any hold may be one.
 func (t *task) resigns() bool {
-	taken := map[acl.Entry]bool{}
-	for _, c := range t.batch {
-		if t.item.TakesFromCaller(*c) {
-			taken[c.Taken()] = true
+	return slices.ContainsFunc(t.batch, func(c *plan.Change) bool {
+		takes := func(h acl.Hold) bool {
+			return h.Live && h.ID == t.item.ID && (h.Entry == c.Taken() || t.item.Order != nil)
 		}
-	}
-	if len(taken) == 0 || t.engine.Config.AllowUnproven {
-		return len(taken) > 0
-	}
-	return slices.ContainsFunc(t.item.Needs, func(need acl.Need) bool {
-		return slices.ContainsFunc(need.Any, func(h acl.Hold) bool {
-			return h.Live && h.ID == t.item.ID && (t.item.Order != nil || taken[h.Entry])
-		})
+		return t.fromCaller(c) && (t.engine.Config.AllowUnproven ||
+			slices.ContainsFunc(t.item.Needs, func(need acl.Need) bool { return slices.ContainsFunc(need.Any, takes) }))
 	})
+}
+
+// fromCaller reports whether a change of the batch may take from the caller.
+func (t *task) fromCaller(c *plan.Change) bool {
+	return t.phase == plan.Transferring || t.item.TakesFromCaller(*c)
 }
 
 func mayHaveLanded(written error) bool { return written == nil || errors.Is(written, acl.ErrTransient) }

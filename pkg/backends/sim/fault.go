@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"io"
 	"maps"
 	"math/rand/v2"
@@ -30,6 +31,7 @@ const (
 	passingFaults
 
 	Rejected // a gateway answers 400, which no client tries again
+	Lagging  // a read repeats the first reply that it got while hooks were set
 )
 
 var faultStatus = map[Fault]int{
@@ -75,8 +77,8 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, call Call, hooks
 	case HTMLSuccess:
 		page(w, http.StatusOK)
 		return
-	case Stale:
-		if old := s.lastReply(call); old != nil {
+	case Stale, Lagging:
+		if old := s.oldReply(call, fault); old != nil {
 			replay(w, old)
 			return
 		}
@@ -100,9 +102,15 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request, call Call, hooks
 	}
 }
 
-func (s *Server) lastReply(call Call) *httptest.ResponseRecorder {
+// firstReply marks the key under which a call's first reply is kept.
+const firstReply = "first "
+
+func (s *Server) oldReply(call Call, fault Fault) *httptest.ResponseRecorder {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if fault == Lagging {
+		return s.replies[firstReply+call.Key]
+	}
 	return s.replies[call.Key]
 }
 
@@ -110,6 +118,7 @@ func (s *Server) keepReply(call Call, reply *httptest.ResponseRecorder) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.replies[call.Key] = reply
+	s.replies[firstReply+call.Key] = cmp.Or(s.replies[firstReply+call.Key], reply)
 }
 
 func replay(w http.ResponseWriter, reply *httptest.ResponseRecorder) {

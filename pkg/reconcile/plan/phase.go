@@ -22,7 +22,7 @@ const (
 	// Swapping is for what gives and takes at once, such as a transfer.
 	Swapping
 	Removing
-	// Transferring is for what the caller owns, on which its authority may rest.
+	// Transferring is for an ownership on which the caller's authority rests.
 	Transferring
 	// Finishing is for removals from those who became owners only then.
 	Finishing
@@ -47,11 +47,11 @@ func (it *Item) Party(principal string) Party {
 // Schedule gives every change its phase, and returns the waves in order.
 func (p *Plan) Schedule() []Wave {
 	changed := p.Changed()
-	lateOwners := map[Party]bool{}
+	late, lateOwners := p.vitalTransfers(), map[Party]bool{}
 	members := p.memberships(func(*Item, acl.Entry) bool { return true })
 	for _, it := range changed {
 		for _, c := range it.Changes {
-			if c.Op == acl.Transfer && it.TakesFromCaller(c) {
+			if c.Op == acl.Transfer && late[it] {
 				lateOwners[it.Party(c.Subject)] = true
 			} else if role := it.Party(it.Holder()); c.Op == acl.Add && it.Spec.OfMembers() {
 				members[role] = append(members[role], it.Party(c.Subject))
@@ -67,6 +67,9 @@ func (p *Plan) Schedule() []Wave {
 		transfer := it.transfer()
 		for i, c := range it.Changes {
 			phase := it.phase(c, transfer, lateOwners)
+			if late[it] && it.withTransfer(c, transfer) {
+				phase = Transferring
+			}
 			if c.Value == acl.Member && it.Spec.OfMembers() && members.reaches(it.Party(c.Subject), it.Party(it.Holder())) {
 				phase = map[acl.Op]Phase{acl.Remove: Unlinking, acl.Add: Relinking}[c.Op]
 			}
@@ -97,6 +100,44 @@ func (p *Plan) Schedule() []Wave {
 	return result
 }
 
+// vitalTransfers finds the items whose transfer takes an ownership without which
+// the caller could not make the removals.
+func (p *Plan) vitalTransfers() map[*Item]bool {
+	type place struct {
+		space  string
+		object Party
+		entry  acl.Entry
+	}
+	added, handed := map[place]bool{}, map[place]*Item{}
+	for _, it := range p.Changed() {
+		for _, c := range it.Changes {
+			if c.Op == acl.Transfer {
+				handed[place{it.Of.Space(), it.Party(it.ID), c.Taken()}] = it
+			} else if c.Op == acl.Add && slices.Contains(it.Service.Self, c.Subject) {
+				added[place{it.Of.Space(), it.Party(it.ID), c.Entry}] = true
+			}
+		}
+	}
+	vital := map[*Item]bool{}
+	for _, it := range p.Items {
+		at := func(h acl.Hold) place {
+			return place{it.Service.Driver.Kind(h.Kind).Space(), it.Party(h.ID), h.Entry}
+		}
+		lasts := func(h acl.Hold) bool { return added[at(h)] || (h.Live && handed[at(h)] == nil) }
+		for _, need := range it.Needs {
+			if slices.ContainsFunc(need.Any, lasts) {
+				continue
+			}
+			for _, h := range need.Any {
+				if owned := handed[at(h)]; owned != nil {
+					vital[owned] = true
+				}
+			}
+		}
+	}
+	return vital
+}
+
 // transfer returns the item's change of owner, or the zero Change.
 func (it *Item) transfer() Change {
 	for _, c := range it.Changes {
@@ -121,8 +162,6 @@ func (it *Item) phase(c, transfer Change, lateOwners map[Party]bool) Phase {
 	switch {
 	case c.Op == acl.Create:
 		return Creating
-	case it.withTransfer(c, transfer) && it.TakesFromCaller(transfer):
-		return Transferring
 	case it.withTransfer(c, transfer):
 		return Swapping
 	case !it.Takes(c):

@@ -115,6 +115,18 @@ func TestTwoRolesChangePlaces(t *testing.T) {
 	s.converge("--authoritative")
 }
 
+func TestAnOwnershipThatTheCallerNeedsGoesLast(t *testing.T) {
+	s := newStage(t)
+	ownerOfModels(s)
+	s.Unity.Grant(unity.Model, "shop.ml.demand_forecast", "contractors", "EXECUTE")
+	s.Unity.SetOwner(unity.Model, "shop.ml.demand_forecast", "finance")
+	s.spec("databricks-uc", `
+  - {schema: shop.ml, owner: platform}
+  - {model: shop.ml.demand_forecast, grants: {contractors: []}}`)
+	s.must(0, "apply", "--allow", "lockout")
+	s.same("grants", map[string][]string{}, s.Unity.Grants(unity.Model, "shop.ml.demand_forecast"))
+}
+
 func TestAnOwnerThatMayHideTheCallerIsReplacedLast(t *testing.T) {
 	s := newStage(t)
 	ownerOfModels(s)

@@ -51,8 +51,8 @@ var unityDrillObjects = []unity.Object{
 
 var unityDrill = drill{
 	backend: "databricks-uc",
-	// SELECT moves from the schema to a table. Eli's grant gives way to the
-	// ownership of Eli's group, and Cara's to her own.
+	// SELECT moves from the schema to a table. Eli's and Cara's grants give way
+	// to the ownership of their groups, once from the caller itself.
 	resources: `
   - schema: shop.sales
     grants:
@@ -64,7 +64,7 @@ var unityDrill = drill{
     owner: data-scientists
     grants: {data-engineers: [SELECT]}
   - table: shop.sales.refunds
-    owner: cara@example.com
+    owner: data-engineers
     grants: {}
   - table: finance.ledger.payroll
     grants: {ben@example.com: [SELECT]}

@@ -59,6 +59,29 @@ func TestAFlakyNetworkChangesNothing(t *testing.T) {
 	})
 }
 
+// A replica that lags can show a list as it was before additions that were read back.
+func TestAReadFromBeforeTheApplyUndoesNothing(t *testing.T) {
+	eachDrill(t, func(t *testing.T, d drill) {
+		want := d.rehearse(t)
+		for lagging := range 4 {
+			s := d.stage(t)
+			s.watch(d.access, want.access)
+			var mu sync.Mutex
+			asked := map[string]int{}
+			s.disturb(func(c sim.Call) sim.Fault {
+				mu.Lock()
+				defer mu.Unlock()
+				if asked[c.Key]++; asked[c.Key]%4 == lagging {
+					return sim.Lagging
+				}
+				return sim.None
+			})
+			s.must(0, "apply")
+			s.same("state", want.state, d.state(s.Estate))
+		}
+	})
+}
+
 // stopAt runs an apply that ends as request n arrives. After an interrupt,
 // requests still get through. After a kill, nothing more reaches the service or
 // the receipt.
