@@ -196,7 +196,7 @@ func FuzzRead(f *testing.F) {
 		if p, pasts, err := ReadReceipt(strings.NewReader(file(receiptType)+string(events)), drivers); err == nil {
 			for _, it := range p.Items {
 				it.Live.Direct = pasts[it].Intended
-				it.Undo(pasts[it], nil)
+				_ = it.Undo(pasts[it], nil)
 			}
 			p.Schedule()
 		}
