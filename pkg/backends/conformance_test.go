@@ -56,14 +56,6 @@ func TestConformance(t *testing.T) {
 func conforms(p *probe) {
 	defer p.services.Close()
 	p.site = sites[p.driver.Name](p.services, p.kind, p.list)
-	if slices.Contains(unsimulated, p.kind.Name) {
-		p.login()
-		_, err := p.Read(p.ctx, p.partOf(acl.Object{Ref: acl.Ref{Kind: p.kind.Name, Name: "x"}, ID: "x"}))
-		if err == nil {
-			p.Fatal("an object that the service lacks was read")
-		}
-		return
-	}
 	if hasMany(p) {
 		for _, suffix := range []string{"1", "2", "3"} {
 			p.add(p.name(suffix))

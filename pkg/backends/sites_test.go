@@ -34,9 +34,6 @@ var sites = map[string]func(*estate.Estate, *acl.Kind, *acl.List) site{
 	"snowflake":            snowflakeSite,
 }
 
-// unsimulated kinds can only be shown to fail when they are absent.
-var unsimulated = []string{"provider", "clean_room", "external_metadata"}
-
 const newOwner = "owner@example.com"
 
 func addPrincipals(e *estate.Estate) []string {

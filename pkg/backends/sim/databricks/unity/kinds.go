@@ -23,6 +23,9 @@ const (
 	Connection        Kind = "connection"
 	Share             Kind = "share"
 	Recipient         Kind = "recipient"
+	Provider          Kind = "provider"
+	CleanRoom         Kind = "clean_room"
+	ExternalMetadata  Kind = "external_metadata"
 )
 
 const (
@@ -63,6 +66,11 @@ var kinds = map[Kind]traits{
 	Connection: {"Connection", "connections", Metastore, strings.Fields(commonPrivileges + "USE_CONNECTION CREATE_FOREIGN_CATALOG")},
 	Share:      {"Share", "shares", Metastore, []string{"SELECT"}},
 	Recipient:  {"Recipient", "recipients", Metastore, nil},
+	Provider:   {"Provider", "providers", Metastore, nil},
+
+	// These have their collections in other APIs.
+	CleanRoom:        {"Clean Room", "", Metastore, strings.Fields(commonPrivileges + "BROWSE EXECUTE_CLEAN_ROOM_TASK MODIFY_CLEAN_ROOM")},
+	ExternalMetadata: {"External Metadata", "", Metastore, strings.Fields(commonPrivileges + "BROWSE MODIFY")},
 }
 
 var oldNames = map[key]string{

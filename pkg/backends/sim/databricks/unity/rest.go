@@ -61,7 +61,7 @@ func (s *Service) route(raw *http.Request, who databricks.Identity) (fields, *da
 
 func kindOfCollection(collection string) (Kind, bool) {
 	for kind, t := range kinds {
-		if t.collection == collection {
+		if t.collection == collection && collection != "" {
 			return kind, true
 		}
 	}

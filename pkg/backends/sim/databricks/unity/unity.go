@@ -92,6 +92,9 @@ func New(host *databricks.Host) *Service {
 	s.Add(Object{Kind: Catalog, Name: "samples", Owner: SystemUser})
 	host.Mount(restPrefix, s.serveREST)
 	host.Mount(sqlPrefix, s.serveSQL)
+	for _, o := range outposts {
+		host.Mount(o.path, s.serveOutpost(o))
+	}
 	return s
 }
 
