@@ -28,7 +28,8 @@ type applier struct {
 	// stopped objects get no more writes, and from objects and principals that
 	// are short of an addition nothing is taken.
 	stopped, short map[placedID]bool
-	shortOf        map[plan.Party]bool
+	// shortOf also has the objects that are the subjects of Held lists.
+	shortOf map[plan.Party]bool
 	// outages counts each service's tasks in a row that ran out of tries.
 	outages map[*plan.Service]*atomic.Int32
 
@@ -63,6 +64,7 @@ func (e *Engine) Apply(ctx context.Context, p *plan.Plan, journal Journal) acl.F
 		for _, t := range tasks {
 			a.learn(t)
 		}
+		spreadToJoiners(a.shortOf, p.Items, (*plan.Item).Party)
 	}
 	return a.failures.Sorted()
 }
@@ -133,11 +135,11 @@ func (a *applier) held(ctx context.Context, it *plan.Item, c plan.Change) string
 		return "an earlier step on this object failed"
 	case !it.Takes(c):
 		return ""
-	case a.short[objectOf(it)]:
+	case a.short[objectOf(it)], it.Spec.Held() && a.shortOf[it.Party(c.Subject)]:
 		return "an addition on this object was not made"
 	case a.shortOf[it.Party(it.Loser(c))]:
 		return "an addition for this principal was not made"
-	case it.TakesFromCaller(c) && slices.ContainsFunc(it.Service.Self, func(self string) bool { return a.shortOf[it.Party(self)] }):
+	case it.TakesFromCaller(c) && slices.ContainsFunc(it.Service.Callers(), func(self string) bool { return a.shortOf[it.Party(self)] }):
 		return "an addition for the caller was not made"
 	}
 	return ""
@@ -158,6 +160,9 @@ func (a *applier) learn(t *task) {
 	for _, c := range it.Changes {
 		if c.Phase == t.phase && c.Outcome != plan.Done && it.Gives(c) {
 			a.short[objectOf(it)], a.shortOf[it.Party(it.Gainer(c))] = true, true
+			if it.Spec.Held() && c.Op == acl.Add {
+				a.shortOf[it.Party(c.Subject)] = true
+			}
 		}
 	}
 }

@@ -19,6 +19,8 @@ type claim struct {
 	connection *connection
 	objects    []acl.Object
 	entries    []acl.Grant
+	// unexpanded holds the grants that a failed look-up kept out of the plan.
+	unexpanded []acl.Grant
 	// absent is set if the service has nothing for it, and that is allowed.
 	absent bool
 	// unfit tallies the values that were skipped, for one notice each.
@@ -39,19 +41,20 @@ func (c *claim) notice(code string, pos acl.Pos, format string, args ...any) {
 }
 
 // tolerate reports a failed look-up, as a notice where absence is allowed.
-func (c *claim) tolerate(err error, pos acl.Pos) {
+func (c *claim) tolerate(err error, pos acl.Pos, lost ...acl.Grant) {
 	if errors.Is(err, acl.ErrNotFound) && (c.Optional || c.atBase) {
 		c.notice("optional-missing", pos, "skipped, as it is optional: %v", err)
 		return
 	}
 	c.errors = append(c.errors, failure(err, pos, c.Selector.String()))
+	c.unexpanded = append(c.unexpanded, lost...)
 }
 
 func (c *claim) find(ctx context.Context) {
 	c.entries = plan.Loosen(c.Declaration)
 	if err := c.connection.err; err != nil {
 		c.errors = append(c.errors, failure(err, c.LoginPos, ""))
-		c.absent, c.invalid = true, errors.Is(err, acl.ErrWrongHost)
+		c.absent, c.invalid, c.unexpanded = true, errors.Is(err, acl.ErrWrongHost), c.Grants
 		return
 	}
 	selector := c.Selector
@@ -62,7 +65,7 @@ func (c *claim) find(ctx context.Context) {
 	}
 	if err != nil {
 		c.absent = true
-		c.tolerate(err, c.Pos)
+		c.tolerate(err, c.Pos, c.Grants...)
 		return
 	}
 	c.objects = objects
@@ -87,7 +90,7 @@ func (c *claim) findSubjects(ctx context.Context) {
 		}
 		objects, err := c.connection.Find(ctx, acl.Selector{Kind: kind, Name: name, Fit: true})
 		if err != nil {
-			c.tolerate(err, g.Pos)
+			c.tolerate(err, g.Pos, g)
 			continue
 		}
 		if len(objects) == 0 {
@@ -101,7 +104,7 @@ func (c *claim) findSubjects(ctx context.Context) {
 			if wild {
 				subject, err := c.List.Subject(strings.TrimSuffix(g.Subject, name) + acl.Escape(o.Name))
 				if err != nil {
-					c.tolerate(err, g.Pos)
+					c.tolerate(err, g.Pos, g)
 					continue
 				}
 				one.Subject = acl.Unescape(subject)

@@ -24,7 +24,7 @@ func (e *Engine) Plan(ctx context.Context, r Request) (*plan.Plan, error) {
 	p := &plan.Plan{}
 	resolved := &resolution{engine: e, plan: p, only: slices.Concat(r.Only...), items: map[itemKey]*plan.Item{}}
 	resolved.resolve(ctx, r.Current, r.Base)
-	checkOnly(p, r.Only)
+	checkOnly(p, r.Only, resolved.unresolved)
 
 	doubt := newDoubts(p.Items, resolved.unresolved)
 	e.readItems(ctx, p, doubt)
@@ -38,12 +38,15 @@ func (e *Engine) Plan(ctx context.Context, r Request) (*plan.Plan, error) {
 	return p, ctx.Err()
 }
 
-func checkOnly(p *plan.Plan, only [][]acl.Selector) {
+// checkOnly passes an argument that an unresolved claim may name, since that has
+// an error of its own.
+func checkOnly(p *plan.Plan, only [][]acl.Selector, unresolved []*claim) {
 	for _, readings := range only {
 		matches := func(it *plan.Item) bool {
 			return slices.ContainsFunc(readings, func(s acl.Selector) bool { return s.Matches(it.Object) })
 		}
-		if !slices.ContainsFunc(p.Items, matches) {
+		mayName := func(c *claim) bool { return mayOverlap(readings, c.Selector) }
+		if !slices.ContainsFunc(p.Items, matches) && !slices.ContainsFunc(unresolved, mayName) {
 			p.Invalid = true
 			p.Errors = append(p.Errors, acl.Findingf("only-no-match", acl.Pos{}, "--only %s matches no object that the spec names", readings[0]))
 		}
@@ -65,7 +68,7 @@ func (e *Engine) readItems(ctx context.Context, p *plan.Plan, doubt *doubts) {
 		switch {
 		case !errors.Is(err, acl.ErrNotFound) || required >= 0:
 			p.Errors = append(p.Errors, failure(err, matches[max(required, 0)].Pos, it.Label()))
-			doubt.unread(it)
+			doubt.undecided(it)
 		case len(it.Matches) == 0:
 		case matches[0].Optional:
 			p.Notices = append(p.Notices, it.Finding("optional-missing", matches[0].Pos, "skipped, as it is optional: %v", err))
@@ -92,7 +95,7 @@ func (e *Engine) decide(ctx context.Context, p *plan.Plan, o plan.Options, doubt
 	for i, v := range verdicts {
 		p.Notices, p.Errors = append(p.Notices, v.Notices...), append(p.Errors, v.Errors...)
 		if len(v.Errors) > 0 {
-			doubt.items[p.Items[i]] = true
+			doubt.undecided(p.Items[i])
 		}
 		for _, f := range v.Conflicts {
 			if !said[f.About("")] {
@@ -117,6 +120,7 @@ func createOnce(items []*plan.Item) {
 // vet asks the backends what they would refuse and what the caller depends on,
 // and finishes the plan.
 func (e *Engine) vet(ctx context.Context, p *plan.Plan, doubt *doubts) {
+	p.ShareCallers()
 	missing := map[string][]acl.Ref{}
 	atStake := map[string]bool{}
 	for _, it := range p.Changed() {

@@ -35,7 +35,7 @@ func (r *resolution) resolve(ctx context.Context, current, base []acl.Declaratio
 	for side, declarations := range [][]acl.Declaration{current, base} {
 		for i := range declarations {
 			c := &claim{Declaration: &declarations[i], atBase: side == 1}
-			if c.Aside || !r.mayBeWanted(c.Selector) {
+			if c.Aside || (len(r.only) > 0 && !mayOverlap(r.only, c.Selector)) {
 				aside = append(aside, c)
 			} else {
 				focus = append(focus, c)
@@ -62,8 +62,9 @@ func (r *resolution) wanted(o acl.Object) bool {
 	return len(r.only) == 0 || slices.ContainsFunc(r.only, func(s acl.Selector) bool { return s.Matches(o) })
 }
 
-func (r *resolution) mayBeWanted(s acl.Selector) bool {
-	return len(r.only) == 0 || slices.ContainsFunc(r.only, func(only acl.Selector) bool {
+// mayOverlap reports whether s can name an object that one of the others names.
+func mayOverlap(others []acl.Selector, s acl.Selector) bool {
+	return slices.ContainsFunc(others, func(only acl.Selector) bool {
 		switch {
 		case only.Kind != s.Kind:
 			return false

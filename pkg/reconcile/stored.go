@@ -117,7 +117,7 @@ func (e *Engine) Undo(ctx context.Context, p *plan.Plan, pasts map[*plan.Item]pl
 			// What the apply took here cannot be given back, so its holders keep the rest.
 			for _, e := range pasts[it].Sent {
 				if c := (plan.Change{Edit: e}); it.Takes(c) {
-					doubt.principals[plan.Party{Backend: it.Backend, Name: it.Loser(c)}] = true
+					doubt.ungiven(it, "", []acl.Grant{{Entry: c.Taken()}})
 				}
 			}
 		default:

@@ -156,7 +156,7 @@ func (t *task) resigns() bool {
 
 // fromCaller reports whether a change of the batch may take from the caller.
 func (t *task) fromCaller(c *plan.Change) bool {
-	return t.phase == plan.Transferring || t.item.TakesFromCaller(*c)
+	return t.phase == plan.Transferring || (t.item.Takes(*c) && slices.Contains(t.item.Service.Self, t.item.Loser(*c)))
 }
 
 func mayHaveLanded(written error) bool { return written == nil || errors.Is(written, acl.ErrTransient) }

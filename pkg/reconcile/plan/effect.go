@@ -75,10 +75,10 @@ func (it *Item) Loser(c Change) string {
 	return it.Principal(c.Subject)
 }
 
-// TakesFromCaller reports whether the change takes from the caller or from one
+// TakesFromCaller reports whether the change takes from a caller or from one
 // of its groups or roles.
 func (it *Item) TakesFromCaller(c Change) bool {
-	return it.Takes(c) && slices.Contains(it.Service.Self, it.Loser(c))
+	return it.Takes(c) && slices.Contains(it.Service.Callers(), it.Loser(c))
 }
 
 // Shown lists the changes as people count them: a privilege and its grant

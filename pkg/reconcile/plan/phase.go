@@ -113,7 +113,7 @@ func (p *Plan) vitalTransfers() map[*Item]bool {
 		for _, c := range it.Changes {
 			if c.Op == acl.Transfer {
 				handed[place{it.Of.Space(), it.Party(it.ID), c.Taken()}] = it
-			} else if c.Op == acl.Add && slices.Contains(it.Service.Self, c.Subject) {
+			} else if c.Op == acl.Add && slices.Contains(it.Service.Callers(), c.Subject) {
 				added[place{it.Of.Space(), it.Party(it.ID), c.Entry}] = true
 			}
 		}

@@ -31,6 +31,29 @@ type Service struct {
 	Login  acl.Login
 	Driver *acl.Driver
 	acl.Session
+	// shared is Self with that of the other logins that reach the same service.
+	shared []string
+}
+
+// Callers lists all as whom the run acts on the service, with their groups or roles.
+func (s *Service) Callers() []string {
+	if s.shared == nil {
+		return s.Self
+	}
+	return s.shared
+}
+
+// ShareCallers tells each service of the other logins that reach it, whose
+// authority its changes can take away.
+func (p *Plan) ShareCallers() {
+	for _, s := range p.Services {
+		s.shared = nil
+		for _, other := range p.Services {
+			if other.Driver == s.Driver && other.Service == s.Service {
+				s.shared = append(s.shared, other.Self...)
+			}
+		}
+	}
 }
 
 // An Item is the plan for one list of one object.
