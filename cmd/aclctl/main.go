@@ -15,6 +15,9 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal lets requests in flight finish. A second one kills.
 	context.AfterFunc(ctx, stop)
+	// Ctrl-C also ends the `tee` or `head` that reads the output. A write to it
+	// must fail, and not kill an apply half-way.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	system, err := cli.RealSystem()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "error:", err)

@@ -199,7 +199,7 @@ func TestTheConfirmationPrompt(t *testing.T) {
 	}
 	for _, typed := range []string{"", "\n", "n\n", "yesterday\n"} {
 		s := onTerminal(strings.NewReader(typed))
-		s.contains(s.refuses(1, prompt, "apply", "--receipt", "receipt"), "Nothing was written.")
+		s.contains(s.refuses(1, prompt, "apply", "--receipt", "receipt"), "not confirmed, so nothing was written")
 		s.same("receipt", "", s.content("receipt"))
 	}
 	for _, typed := range []string{"y\n", " YES \r\n"} {

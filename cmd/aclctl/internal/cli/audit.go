@@ -1,10 +1,10 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 
@@ -111,17 +111,8 @@ func (a *app) runReport(ctx context.Context, f auditFlags, out string, args []st
 	if len(review.Estates) == 0 && len(review.Plan.Errors) > 0 {
 		return review.Plan.Errors
 	}
-	var page bytes.Buffer
-	if err := render.ReportHTML(&page, review, audit.Now); err != nil {
-		return err
-	}
 	// The page is a map of who can reach what.
-	file, err := create(a.path(out), os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = page.WriteTo(file)
-	if err := errors.Join(err, file.Close()); err != nil {
+	if err := a.writeFile(out, os.O_TRUNC, 0o600, func(w io.Writer) error { return render.ReportHTML(w, review, audit.Now) }); err != nil {
 		return err
 	}
 	a.problems(review.Plan.Errors, nil)

@@ -96,7 +96,10 @@ func (a *app) conclude(ctx context.Context, engine *reconcile.Engine, p *plan.Pl
 	writes := f.apply && pending && !blocked
 	// JSON and Markdown are one document, so an apply prints them at its end.
 	if f.output == "text" || !writes {
-		if err := a.print(p, nil, f.output); err != nil {
+		if err := a.print(p, nil, f.output); err != nil && writes {
+			// Not wrapped: a closed pipe must not end an apply in silence.
+			return errors.New("cannot print the plan, so nothing was written: " + err.Error())
+		} else if err != nil {
 			return err
 		}
 	}
@@ -122,6 +125,7 @@ func (a *app) write(ctx context.Context, engine *reconcile.Engine, p *plan.Plan,
 	}
 	if err != nil {
 		if f.output != "text" {
+			p.Errors = append(p.Errors, acl.Finding{Code: "not-applied", Message: err.Error()})
 			return cmp.Or(a.print(p, nil, f.output), err)
 		}
 		return err
@@ -137,10 +141,14 @@ func (a *app) write(ctx context.Context, engine *reconcile.Engine, p *plan.Plan,
 		<-said
 	}
 	a.problems(result.Failures, nil)
-	if err := errors.Join(receipt.file.Sync(), a.print(p, result, f.output)); err != nil || result.Whole() {
+	if err := errors.Join(receipt.file.Sync(), a.print(p, result, f.output)); err != nil {
+		a.say("%s To undo: aclctl rollback %s", result.Summary(), receipt.name)
 		return err
 	}
-	return exitError
+	if !result.Whole() {
+		return exitError
+	}
+	return nil
 }
 
 func (a *app) confirm(ctx context.Context, p *plan.Plan, f runFlags) error {
@@ -167,6 +175,5 @@ func (a *app) confirm(ctx context.Context, p *plan.Plan, f runFlags) error {
 			return nil
 		}
 	}
-	a.say("Nothing was written.")
-	return exitError
+	return errors.New("the plan was not confirmed, so nothing was written")
 }

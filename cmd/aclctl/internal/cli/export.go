@@ -1,10 +1,10 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -74,7 +74,7 @@ func (a *app) runExport(ctx context.Context, f exportFlags, args []string) error
 	return a.writeFiles(f.out, estate.Files())
 }
 
-// writeFiles writes all the files, or none if one of them exists.
+// writeFiles writes all the files, or none.
 func (a *app) writeFiles(dir string, files map[string][]spec.Document) error {
 	names := slices.Sorted(maps.Keys(files))
 	for _, name := range names {
@@ -82,17 +82,12 @@ func (a *app) writeFiles(dir string, files map[string][]spec.Document) error {
 			return fmt.Errorf("%s exists, and export overwrites nothing; remove it, or choose another folder", filepath.Join(dir, name))
 		}
 	}
-	for _, name := range names {
-		var content bytes.Buffer
-		if err := spec.Write(&content, files[name]); err != nil {
-			return err
-		}
-		file, err := create(a.path(filepath.Join(dir, name)), os.O_EXCL, 0o644)
-		if err != nil {
-			return err
-		}
-		_, err = content.WriteTo(file)
-		if err := errors.Join(err, file.Close()); err != nil {
+	for i, name := range names {
+		if err := a.writeFile(filepath.Join(dir, name), os.O_EXCL, 0o644, func(w io.Writer) error { return spec.Write(w, files[name]) }); err != nil {
+			// Part of an export would read as a spec that gives less.
+			for _, written := range names[:i] {
+				err = errors.Join(err, os.Remove(a.path(filepath.Join(dir, written))))
+			}
 			return err
 		}
 	}

@@ -1,9 +1,9 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"errors"
+	"io"
 	"os"
 	"time"
 
@@ -123,11 +123,7 @@ func (a *app) save(p *plan.Plan, name string) error {
 		a.say("The plan is not saved, since it cannot be applied.")
 		return nil
 	}
-	var content bytes.Buffer
-	if err := record.WritePlan(&content, p); err != nil {
-		return err
-	}
-	if err := os.WriteFile(a.path(name), content.Bytes(), 0o600); err != nil {
+	if err := a.writeFile(name, os.O_TRUNC, 0o600, func(w io.Writer) error { return record.WritePlan(w, p) }); err != nil {
 		return err
 	}
 	a.say("Saved the plan. To apply it: aclctl apply --plan %s", name)

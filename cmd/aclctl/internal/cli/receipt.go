@@ -67,12 +67,3 @@ func (a *app) createNumbered(stem, suffix string) (*os.File, string, error) {
 		}
 	}
 }
-
-// create makes a file, and the folders above it.
-func create(path string, flag int, mode fs.FileMode) (*os.File, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		// Not wrapped: a folder in the way must not read as "the file exists".
-		return nil, errors.New(err.Error())
-	}
-	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flag, mode)
-}

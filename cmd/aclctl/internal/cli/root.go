@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -44,10 +46,14 @@ func Run(ctx context.Context, args []string, system System) int {
 	a.bar.clear()
 
 	var code exit
+	var file *os.PathError
 	var findings acl.Findings
 	switch {
 	case err == nil || errors.As(err, &code):
 		return int(code)
+	case errors.As(err, &file) && file.Path == os.Stdout.Name() && errors.Is(file, syscall.EPIPE):
+		// The reader, such as `head`, has seen enough.
+		return int(exitError)
 	case errors.Is(err, context.Canceled):
 		findings = acl.Findings{{Message: "interrupted; nothing was written"}}
 	case !errors.As(err, &findings):

@@ -1,12 +1,13 @@
 package render
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"aclctl/pkg/acl"
 	"aclctl/pkg/reconcile/plan"
@@ -123,23 +124,24 @@ func (doc *jsonPlan) add(it *plan.Item) {
 
 // writeJSON also escapes the control codes that JSON allows and terminals obey.
 func writeJSON(w io.Writer, doc any) error {
-	var plain, safe bytes.Buffer
+	var plain, safe strings.Builder
 	encoder := json.NewEncoder(&plain)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent("", "  ")
 	if err := encoder.Encode(doc); err != nil {
 		return err
 	}
-	safe.Grow(plain.Len())
-	for _, r := range plain.String() {
+	text, from := plain.String(), 0
+	for i, r := range text {
 		if r < 0x7f || !unsafe(r) {
-			safe.WriteRune(r)
 			continue
 		}
+		safe.WriteString(text[from:i])
 		for _, unit := range utf16.AppendRune(nil, r) {
 			fmt.Fprintf(&safe, `\u%04x`, unit)
 		}
+		from = i + utf8.RuneLen(r)
 	}
-	_, err := safe.WriteTo(w)
+	_, err := io.WriteString(w, safe.String()+text[from:])
 	return err
 }

@@ -35,19 +35,21 @@ func PlanMarkdown(w io.Writer, p *plan.Plan, result *Result, style Style) error 
 	c.line("### " + summaryLine(p))
 	sections := sectionsOf(p, style)
 	if result != nil {
-		c.line("\n**" + result.summary() + "**")
+		c.line("\n**" + result.Summary() + "**")
 		c.fence("Failures", findingLines(result.Failures), false, problemBytes)
 		sections = append(unmade(p, style), sections...)
 	}
 	c.fence("", serviceLines(p), false, problemBytes)
 	c.fence("Errors", findingLines(p.Errors), false, problemBytes)
 	c.fence("Refused", findingLines(p.Refusals), false, problemBytes)
-	for _, takes := range []bool{true, false} {
-		for _, s := range sections {
-			blocks := slices.DeleteFunc(slices.Clone(s.blocks), func(b *block) bool { return b.takes != takes })
-			lines := c.diff(blocks)
-			c.fence(s.heading(takes), lines, !takes && (len(lines) > foldAbove || s.origin == plan.FromDrift), commentBytes)
+	for i, s := range sections {
+		part := func(takes bool) []string {
+			return c.diff(slices.DeleteFunc(slices.Clone(s.blocks), func(b *block) bool { return b.takes != takes }))
 		}
+		c.fence(s.heading(true), part(true), false, commentBytes)
+		// Additions leave room for the revokes of the sections to come.
+		lines, most := part(false), (commentBytes-c.Len())/(len(sections)-i)
+		c.fence(s.heading(false), lines, len(lines) > foldAbove || s.origin == plan.FromDrift, most)
 	}
 	c.fence("Notices", findingLines(p.Notices), len(p.Notices) > foldAbove, problemBytes)
 	blocks, _ := undeclaredBlocks(p, Style{All: true}.limit(0))

@@ -36,7 +36,8 @@ func ResultOf(p *plan.Plan, failures acl.Findings, receipt string) *Result {
 // Whole reports whether every change was made.
 func (r *Result) Whole() bool { return r.Failed+r.NotTried+len(r.Failures) == 0 }
 
-func (r *Result) summary() string {
+// Summary says in one line what was done.
+func (r *Result) Summary() string {
 	if r.Whole() {
 		return fmt.Sprintf("Applied and read back: %s.", Count(r.Done, "change"))
 	}
@@ -73,7 +74,7 @@ func ResultText(w io.Writer, p *plan.Plan, r *Result, style Style) error {
 		t.line("\n" + t.paint(color.Underline, s.title+":"))
 		t.blocks(s.blocks, "")
 	}
-	t.line("\n" + t.paint(color.Bold, r.summary()))
+	t.line("\n" + t.paint(color.Bold, r.Summary()))
 	t.line("To undo: aclctl rollback " + Safe(r.Receipt))
 	return t.flush(w)
 }
