@@ -72,7 +72,7 @@ func (l *ledger) everyRule(ctx context.Context) (directory, map[string][]rule, e
 		return d, nil, err
 	}
 	rules, err := l.rules.Get(struct{}{}, func() (map[string][]rule, error) { return l.b.listRules(ctx, nil) })
-	return d, rules, errors.Join(err, l.b.trustListing())
+	return d, rules, errors.Join(err, l.b.trustListing(d))
 }
 
 func (l *ledger) On(ctx context.Context, o acl.Object) (s acl.Sighting, err error) {
@@ -118,13 +118,28 @@ func (d directory) verdicts(r role, rules []rule) []acl.Holding {
 	return all
 }
 
+// reachable leaves out the rules that can never match, because one above covers them.
+func reachable(verdicts []acl.Holding) []acl.Holding {
+	var kept []acl.Holding
+	var patterns []string
+	for _, h := range verdicts {
+		if slices.ContainsFunc(patterns, func(above string) bool { return acl.Glob(above, h.Object.ID) }) {
+			continue
+		}
+		if kept = append(kept, h); acl.HasWildcard(h.Object.ID) {
+			patterns = append(patterns, h.Object.ID)
+		}
+	}
+	return kept
+}
+
 func (l *ledger) Of(ctx context.Context, principal string) (s acl.Sighting, err error) {
 	d, rules, err := l.everyRule(ctx)
 	if err != nil {
 		return s, err
 	}
 	if r, ok := d.rolePrincipal(principal); ok {
-		return acl.Sighting{Holdings: d.verdicts(r, rules[r.ID])}, nil
+		return acl.Sighting{Holdings: reachable(d.verdicts(r, rules[r.ID]))}, nil
 	}
 	s, err = l.Groups(ctx, principal)
 	for _, name := range s.Principals {

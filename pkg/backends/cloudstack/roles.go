@@ -59,6 +59,13 @@ func (d directory) custom(pass func(role) bool) []acl.Object {
 	return objects
 }
 
+// hidesAdmins reports whether the default roles show without those of type
+// Admin, as they do to a caller of any other type.
+func (d directory) hidesAdmins() bool {
+	return slices.ContainsFunc(d.all, func(r role) bool { return r.IsDefault }) &&
+		!slices.ContainsFunc(d.all, func(r role) bool { return r.Type == adminType })
+}
+
 // roles is the listing that a run shares.
 func (b *backend) roles(ctx context.Context) (directory, error) {
 	return b.listing.Get(struct{}{}, func() (directory, error) { return b.listRoles(ctx, "") })
@@ -101,7 +108,7 @@ func (b *backend) Find(ctx context.Context, s acl.Selector) ([]acl.Object, error
 		return nil, err
 	}
 	if s.Wild() {
-		if err := b.trustListing(); err != nil {
+		if err := b.trustListing(d); err != nil {
 			return nil, err
 		}
 		matches := s.Kind.Matcher(s.Name)
@@ -110,7 +117,7 @@ func (b *backend) Find(ctx context.Context, s acl.Selector) ([]acl.Object, error
 	name := acl.Unescape(s.Name)
 	switch found := d.named(name, s.Type); len(found) {
 	case 0:
-		if err := b.trustListing(); err != nil {
+		if err := b.trustListing(d); err != nil {
 			return nil, err
 		}
 		o := d.object(role{ID: "new:" + s.Type + ":" + strings.ToLower(name), Name: name, Type: s.Type})
@@ -136,7 +143,7 @@ func (b *backend) Inventory(ctx context.Context, under *acl.Object) ([]acl.Objec
 		return nil, nil, nil
 	}
 	d, err := b.roles(ctx)
-	if err := cmp.Or(err, b.trustListing()); err != nil {
+	if err := cmp.Or(err, b.trustListing(d)); err != nil {
 		return nil, nil, err
 	}
 	return d.custom(func(role) bool { return true }), nil, nil

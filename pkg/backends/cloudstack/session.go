@@ -1,7 +1,6 @@
 package cloudstack
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -114,8 +113,9 @@ func (b *backend) Session() acl.Session {
 
 // trustListing refuses to take a listing for complete when it may lack the
 // private roles and those of type Admin.
-func (b *backend) trustListing() error {
-	if b.allowUnproven || strings.EqualFold(cmp.Or(b.caller.RoleType, adminType), adminType) {
+func (b *backend) trustListing(d directory) error {
+	admin := strings.EqualFold(b.caller.RoleType, adminType)
+	if b.allowUnproven || admin || (b.caller.RoleType == "" && !d.hidesAdmins()) {
 		return nil
 	}
 	return denied(errors.New("the caller's role is not of type Admin, so some roles may be hidden from it (--allow unproven-view trusts the listing)"))

@@ -164,3 +164,12 @@ func TestCloudStackProfileAsWindowsSavesIt(t *testing.T) {
 	c.declare("orchard", "+listZones")
 	c.contains(c.run(0, "plan"), "No changes")
 }
+
+func TestCloudStackCallerThatCannotBeIdentifiedGetsNoPartialExport(t *testing.T) {
+	for roleType, exit := range map[string]int{cloudstack.Admin: 0, cloudstack.DomainAdmin: 1} {
+		c := newCloud(t, "+listZones")
+		c.CloudStack.AddRole(cloudstack.Role{Name: "cellar", Type: cloudstack.User, Private: true})
+		c.logIn(roleType, "+listRole* -*")
+		c.contains(c.run(exit, "export"), []string{"role: cellar", "not of type Admin"}[exit])
+	}
+}

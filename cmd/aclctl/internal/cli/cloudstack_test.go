@@ -242,3 +242,12 @@ func TestCloudStackCreatesARoleLongerThanOneRequest(t *testing.T) {
 	long, _ := c.CloudStack.FindRole("long", cloudstack.User)
 	c.holds(long.ID, list)
 }
+
+func TestCloudStackAccessLeavesOutRulesThatCanNeverMatch(t *testing.T) {
+	c := newCloud(t, "-delete* +deleteZone +deleteVol* +*Zone -*")
+	o := c.run(0, "access", "role:orchard", "cloudstack/role:orchard")
+	c.contains(o, "rule 1 (deny delete*)", "rule 4 (allow *Zone)", "rule 5 (deny *)")
+	if strings.Contains(o.stdout, "allow delete") {
+		t.Errorf("a denied call shows as allowed:\n%s", o)
+	}
+}

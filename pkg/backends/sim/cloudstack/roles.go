@@ -70,7 +70,10 @@ func (s *Service) searchRoles(q request) ([]*role, *failure) {
 		return s.rolesLike("%" + q.get("keyword") + "%"), nil
 	case q.get("type") != "":
 		roleType, f := q.roleType()
-		return filter(s.roles, func(r *role) bool { return r.Type == roleType }), f
+		// Only a caller of type Admin sees that type, and private roles.
+		return filter(s.roles, func(r *role) bool {
+			return r.Type == roleType && (q.caller.role.Type == Admin || (r.Type != Admin && !r.Private))
+		}), f
 	}
 	return s.roles, nil
 }
