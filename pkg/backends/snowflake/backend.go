@@ -32,7 +32,7 @@ type backend struct {
 	writes  *semaphore.Weighted
 
 	listings  wire.Memo[string, listing]
-	absences  wire.Memo[string, bool]
+	probes    wire.Memo[string, struct{}]
 	needs     wire.Memo[struct{}, []acl.Need]
 	foldsCase wire.Memo[struct{}, bool]
 	// lastRows holds each role's grantRows, so that a ledger does not read them again.

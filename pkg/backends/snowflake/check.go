@@ -99,25 +99,3 @@ func (b *backend) checkFit(ctx context.Context, it item, added []string) error {
 	}
 	return err
 }
-
-// confirm keeps a failed lookup only if it proves something. Some listings omit
-// objects, so it asks for an absent one by name. A listing that is refused
-// leaves the verdict to the write.
-func (b *backend) confirm(ctx context.Context, lookupErr error) error {
-	a, ok := errors.AsType[*absence](lookupErr)
-	if !ok {
-		return unlessRefused(lookupErr)
-	}
-	if a.typ.kind.Creatable || b.reachable(ctx, a.name) != nil {
-		return a
-	}
-	sql := "SHOW GRANTS ON " + a.typ.name + " " + a.name.SQL()
-	absent, err := b.absences.Get(sql, func() (bool, error) {
-		_, err := b.client.Query(ctx, sql)
-		return err != nil, unlessRefused(err)
-	})
-	if err == nil && absent {
-		return a
-	}
-	return err
-}

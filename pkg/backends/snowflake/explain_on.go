@@ -19,32 +19,36 @@ func (l *ledger) On(ctx context.Context, o acl.Object) (acl.Sighting, error) {
 		return l.onRole(ctx, o)
 	}
 	// The list on an object leaves out what is inherited, so every role is read.
-	scopes := []string{""}
-	if t == databaseType || t.parts > 1 {
-		scopes = append(scopes, ident.Split(o.Name)[0])
-	}
-	s, err := l.othersOn(ctx, t, o)
+	held, err := l.heldOn(ctx, o, "")
 	if err != nil {
-		return s, err
+		return acl.Sighting{}, err
 	}
-	for _, database := range scopes {
-		byObject, err := l.scans.Get(database, func() (map[acl.Ref][]acl.Holding, error) { return l.scan(ctx, database) })
-		if database != "" && sqlapi.Refused(err) {
-			s.Unseen = append(s.Unseen, "what the roles of database "+ident.New(database).String()+" hold: "+err.Error())
-		} else if err != nil {
-			return s, err
+	var unseen []string
+	scanned := []*objectType{roleType}
+	if (t == databaseType || t.parts > 1) && !l.providerSets(ctx, t, o) {
+		database := ident.Split(o.Name)[0]
+		switch inside, err := l.heldOn(ctx, o, database); {
+		case err == nil:
+			held, scanned = slices.Concat(held, inside), append(scanned, databaseRoleType)
+		case sqlapi.Refused(err):
+			unseen = []string{"what the roles of database " + ident.New(database).String() + " hold by GRANT INHERITED: " + err.Error()}
+		default:
+			return acl.Sighting{}, err
 		}
-		s.Holdings = append(s.Holdings, byObject[o.Ref]...)
 	}
-	return s, nil
+	s, err := l.othersOn(ctx, t, o, scanned)
+	return acl.Sighting{Holdings: append(s.Holdings, held...), Unseen: append(s.Unseen, unseen...)}, err
+}
+
+// heldOn gives what a database's roles hold on an object, or the account's for "".
+func (l *ledger) heldOn(ctx context.Context, o acl.Object, database string) ([]acl.Holding, error) {
+	byObject, err := l.scans.Get(database, func() (map[acl.Ref][]acl.Holding, error) { return l.scan(ctx, database) })
+	return byObject[o.Ref], err
 }
 
 func (l *ledger) scan(ctx context.Context, database string) (map[acl.Ref][]acl.Holding, error) {
 	t, in := roleType, ident.Name{}
 	if database != "" {
-		if shared, err := l.b.shared(ctx, database); shared || err != nil {
-			return nil, err
-		}
 		t, in = databaseRoleType, ident.New(database)
 	}
 	roles, err := l.b.children(ctx, t, in)
@@ -93,9 +97,10 @@ func (l *ledger) onRole(ctx context.Context, o acl.Object) (acl.Sighting, error)
 	return s, err
 }
 
-// othersOn gives what users, shares and applications hold on an object themselves.
-func (l *ledger) othersOn(ctx context.Context, t *objectType, o acl.Object) (s acl.Sighting, err error) {
-	target, err := l.b.targetSQL(ctx, subject{typ: t, name: o.Name}.String(), "")
+// othersOn gives the grants on an object to all but the scanned sorts of role.
+func (l *ledger) othersOn(ctx context.Context, t *objectType, o acl.Object, scanned []*objectType) (s acl.Sighting, err error) {
+	text := subject{typ: t, name: o.Name}.String()
+	target, err := l.b.targetSQL(ctx, text, "")
 	var table *sqlapi.Table
 	if err == nil {
 		table, err = l.b.client.Query(ctx, "SHOW GRANTS ON "+target, "privilege", "granted_to", "grantee_name")
@@ -104,23 +109,25 @@ func (l *ledger) othersOn(ctx context.Context, t *objectType, o acl.Object) (s a
 		return unseenIfRefused(err, "grants straight to users and shares on "+o.String())
 	}
 	for _, row := range table.Rows {
-		name := ident.New(ident.Unquote(row.Get("grantee_name"))).String()
-		h := acl.Holding{Object: o, Principal: snake(row.Get("granted_to")) + ":" + name, Value: row.Get("privilege"), Route: acl.ByGrant}
-		if user, err := parsePrincipal(h.Principal); err == nil {
-			h.Source = hold(user, privilegesKey, acl.Entry{Subject: subject{typ: t, name: o.Name}.String(), Value: h.Value}, false)
+		to := typeShown(row.Get("granted_to"))
+		if slices.Contains(scanned, to) {
+			continue
+		}
+		name := ident.New(ident.Unquote(row.Get("grantee_name")))
+		if to == databaseRoleType {
+			name = sibling(ident.Split(o.Name)[0], row.Get("grantee_name"))
+		}
+		h := acl.Holding{Object: o, Principal: snake(row.Get("granted_to")) + ":" + name.String(), Value: row.Get("privilege"), Route: acl.ByGrant}
+		if isPrincipal(to) {
+			h.Source = hold(principal{to, name}, privilegesKey, acl.Entry{Subject: text, Value: h.Value}, false)
 		}
 		if h.Value == ownership {
 			h.Value, h.Route = acl.Owner, acl.ByOwnership
 		}
-		if to := typeShown(row.Get("granted_to")); to == roleType || (to == databaseRoleType && !l.providerSets(ctx, t, o)) {
-			continue
-		} else if to == databaseRoleType {
-			member, _ := grantee(principal{name: ident.New(ident.Split(o.Name)[0])}, row)
-			h.Principal = member.String()
-		}
 		s.Holdings = append(s.Holdings, h)
 		if row.Is("grant_option") && h.Value != acl.Owner {
 			h.Value += withOption
+			h.Source.Entry.Value = h.Value
 			s.Holdings = append(s.Holdings, h)
 		}
 	}

@@ -38,12 +38,6 @@ func (l *ledger) currentRows(ctx context.Context, holder principal) ([]sqlapi.Ro
 	return table.Rows, nil
 }
 
-func (l *ledger) reading(holder principal) privilegeReading {
-	r := privilegeReading{reading: newReading(), backend: l.b, role: holder}
-	r.Handles = map[string]string{}
-	return r
-}
-
 func (l *ledger) Of(ctx context.Context, name string) (acl.Sighting, error) {
 	s, err := l.grantedTo(ctx, name)
 	holder, _ := parsePrincipal(name)
@@ -59,7 +53,7 @@ func (l *ledger) Of(ctx context.Context, name string) (acl.Sighting, error) {
 			return s, explain(err)
 		}
 	}
-	r := l.reading(holder)
+	r := l.b.reading(holder)
 	for _, row := range rows.future {
 		r.addFuture(row)
 	}
@@ -81,7 +75,7 @@ func (l *ledger) grantedTo(ctx context.Context, name string) (acl.Sighting, erro
 		if err != nil {
 			return s, err
 		}
-		r := l.reading(holder)
+		r := l.b.reading(holder)
 		for _, row := range rows {
 			var found []acl.Holding
 			// Older releases list only roles for a user, without granted_on.

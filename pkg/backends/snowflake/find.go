@@ -36,16 +36,9 @@ func (b *backend) Find(ctx context.Context, s acl.Selector) ([]acl.Object, error
 	case err == nil:
 		o.Unfit, err = b.unfit(ctx, s.Kind, it)
 	case absent && lacking.typ == t && t.kind.Creatable:
-		o.Missing = true
+		o.Missing, err = true, b.creatable(ctx, principal{t, name})
 	case absent || !t.kind.Creatable:
 		err = b.confirm(ctx, err)
-	case errors.Is(err, errors.ErrUnsupported):
-		// Without a listing, only a read tells whether the role exists.
-		_, err = b.readMembers(ctx, principal{t, name})
-		o.Missing = errors.Is(err, acl.ErrNotFound)
-	}
-	if o.Missing {
-		err = b.creatable(ctx, principal{t, name})
 	}
 	if err != nil {
 		return nil, err

@@ -143,48 +143,6 @@ func index(t *objectType, in ident.Name, rows []sqlapi.Row) listing {
 	return all
 }
 
-func seek(items []item, leaf string) (int, bool) {
-	return slices.BinarySearchFunc(items, leaf, func(it item, leaf string) int { return strings.Compare(it.leaf, leaf) })
-}
-
-// lookup finds one object in its parent's listing. The error for a missing one
-// is an *absence.
-func (b *backend) lookup(ctx context.Context, t *objectType, name ident.Name) (item, error) {
-	parent := ident.New(name.Parts[:t.parts-1]...)
-	if t.parts > 1 {
-		if _, err := b.lookup(ctx, t.containers()[t.parts-2], parent); err != nil {
-			return item{}, err
-		}
-	}
-	items, err := b.children(ctx, t, parent)
-	if err != nil {
-		return item{}, err
-	}
-	if i, ok := seek(items, name.Leaf()); ok {
-		return items[i], nil
-	}
-	return item{}, &absence{t, name, items}
-}
-
-// An absence is an object that its parent's listing lacks.
-type absence struct {
-	typ      *objectType
-	name     ident.Name
-	siblings []item
-}
-
-func (a *absence) Is(class error) bool { return class == acl.ErrNotFound }
-
-func (a *absence) Error() string {
-	advice, leaf := "create it, or correct the name", a.name.Leaf()
-	for _, other := range []string{strings.ToUpper(leaf), strings.ToLower(leaf)} {
-		if i, ok := seek(a.siblings, other); ok {
-			advice = fmt.Sprintf("did you mean %s?", a.siblings[i].name)
-		}
-	}
-	return fmt.Sprintf("%s %s does not exist; %s", a.typ.word(), a.name, advice)
-}
-
 // shared reports whether a database comes from a share or an application,
 // whose objects take no grants of their own.
 func (b *backend) shared(ctx context.Context, database string) (bool, error) {

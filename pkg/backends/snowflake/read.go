@@ -117,15 +117,15 @@ func grantee(role principal, row sqlapi.Row) (principal, bool) {
 	t, shown := typeShown(row.Get("granted_to")), row.Get("grantee_name")
 	member := principal{t, ident.New(ident.Unquote(shown))}
 	if t == databaseRoleType {
-		member.name = sibling(role, shown)
+		member.name = sibling(role.name.Parts[0], shown)
 	}
 	return member, isPrincipal(t) && member.name.Check() == nil
 }
 
 // sibling reads the name of a database role as a grantee, which is always one
-// of the given role's database. Older releases name that database too.
-func sibling(role principal, shown string) ident.Name {
-	database := ident.New(role.name.Parts[0])
+// of the database in question. Older releases name that database too.
+func sibling(in, shown string) ident.Name {
+	database := ident.New(in)
 	for _, prefix := range []string{database.String(), database.SQL(), database.Leaf()} {
 		if rest, ok := strings.CutPrefix(shown, prefix+"."); ok {
 			return database.Child(ident.Unquote(rest))

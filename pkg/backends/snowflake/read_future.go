@@ -37,7 +37,7 @@ func (b *backend) futureGrantsByContainer(ctx context.Context, role principal) (
 			return nil, err
 		}
 		for _, row := range table.Rows {
-			if typeShown(row.Get("grant_to")) == role.typ && sibling(role, row.Get("grantee_name")).Leaf() == role.name.Leaf() {
+			if typeShown(row.Get("grant_to")) == role.typ && sibling(database.Leaf(), row.Get("grantee_name")).Leaf() == role.name.Leaf() {
 				rows = append(rows, row)
 			}
 		}

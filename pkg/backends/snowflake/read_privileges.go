@@ -21,6 +21,12 @@ type privilegeReading struct {
 	role    principal
 }
 
+func (b *backend) reading(role principal) privilegeReading {
+	r := privilegeReading{newReading(), b, role}
+	r.Handles = map[string]string{}
+	return r
+}
+
 func (b *backend) readPrivileges(ctx context.Context, role principal) (acl.Snapshot, error) {
 	if shared, err := b.sharedPlace(ctx, role.typ, role.name); shared || err != nil {
 		return acl.Snapshot{Frozen: "the role belongs to a shared database, whose provider sets its privileges"}, err
@@ -34,8 +40,7 @@ func (b *backend) readPrivileges(ctx context.Context, role principal) (acl.Snaps
 		return acl.Snapshot{}, err
 	}
 	b.lastRows.Store(role.String(), grantRows{current.Rows, future})
-	r := privilegeReading{newReading(), b, role}
-	r.Handles = map[string]string{}
+	r := b.reading(role)
 	for _, row := range future {
 		r.addFuture(row)
 	}
