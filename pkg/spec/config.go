@@ -62,17 +62,7 @@ func (c *config) readGuards(top record) {
 			c.fail(n, "invalid", "max_revokes is %q; write a whole number, zero or more", n.Value)
 		}
 	}
-	c.rules.Protected = c.texts(guards.list("protected"))
-}
-
-func (r *reader) texts(nodes []*yaml.Node) []string {
-	var texts []string
-	for _, n := range nodes {
-		if text, ok := r.text(n); ok {
-			texts = append(texts, text)
-		}
-	}
-	return texts
+	c.rules.Protected = c.principals(guards.list("protected"))
 }
 
 func (c *config) readSpecs(top record) {

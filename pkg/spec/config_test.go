@@ -50,6 +50,18 @@ func TestConfig(t *testing.T) {
 	same(t, []string{fmt.Sprint(rules.MaxRevokes, rules.Protected)}, "7 [break-glass]")
 }
 
+func TestPrincipalsInConfig(t *testing.T) {
+	protected := func(list string) ([]string, error) {
+		rules, err := spec.LoadRules(spec.Request{Drivers: drivers, Dir: folder(t, files{"aclctl.yaml": "version: 1\nguards:\n  protected: " + list})})
+		return rules.Protected, err
+	}
+	got, err := protected(`["User: ann", okta:admins, "Doe, Jo", database role:A.B]`)
+	must(t, err)
+	same(t, got, "user:ann", "okta:admins", "Doe, Jo", "database_role:A.B")
+	_, err = protected("admins, break-glass")
+	refused(t, err, "aclctl.yaml:3: ", "several names in one")
+}
+
 // A slip in aclctl.yaml must never switch a guard or a policy off in silence.
 func TestConfigMistakes(t *testing.T) {
 	for line, want := range map[string]string{
@@ -68,6 +80,12 @@ func TestConfigMistakes(t *testing.T) {
 		"environments: {dev: {a: }}":                                   "has no value",
 		"boundaries: {acl/: [catlog:a]}":                               "did you mean catalog?",
 		"boundaries: {acl/: }":                                         "has no value",
+		"boundaries: {/acl.yaml: [catalog:a]}":                         "lies outside the spec set",
+		"boundaries: {sales/: [catalog:a]}":                            "lies outside the spec set",
+		"boundaries: {acl.yaml: 'job:a, job:b'}":                       "several objects in one",
+		"guards: {protected: [groups:admins]}":                         "did you mean group:?",
+		"guards: {protected: ['service-principal:*']}":                 "did you mean sp:?",
+		"guards: {protected: ['user:']}":                               "names nobody",
 		"policy: [{name: a}]":                                          "has no forbid",
 		"policy: [{name: a, forbid: {}}]":                              "forbid is empty",
 		"policy: [{name: a, forbid: {objects: []}}]":                   "objects is empty",

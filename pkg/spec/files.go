@@ -132,34 +132,3 @@ func join(set, named map[string]*file) []*file {
 	}
 	return slices.SortedFunc(maps.Values(all), func(a, b *file) int { return strings.Compare(a.paths[0], b.paths[0]) })
 }
-
-// A fence is a boundary with the absolute paths that it covers.
-type fence struct {
-	*acl.Boundary
-	paths []string
-}
-
-func (re *repo) fences() (fences []fence, notices acl.Findings) {
-	for _, b := range re.rules.Boundaries {
-		path := resolve(re.root, b.Path)
-		// Some file systems do not tell acl/Sales from acl/sales.
-		fences = append(fences, fence{b, []string{strings.ToLower(path), strings.ToLower(realPath(path))}})
-		if _, err := os.Lstat(path); err != nil {
-			notices = append(notices, acl.Findingf("boundary-unused", b.Pos, "%s does not exist, so this boundary limits nothing; check its spelling", b.Path))
-		}
-	}
-	return fences, notices
-}
-
-func (f *file) bounds(fences []fence) (bounds []*acl.Boundary) {
-	paths := append(slices.Clone(f.paths), f.real)
-	for i := range paths {
-		paths[i] = strings.ToLower(paths[i])
-	}
-	for _, fence := range fences {
-		if slices.ContainsFunc(paths, func(path string) bool { return under(path, fence.paths[0]) || under(path, fence.paths[1]) }) {
-			bounds = append(bounds, fence.Boundary)
-		}
-	}
-	return bounds
-}

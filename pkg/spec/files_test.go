@@ -38,6 +38,8 @@ func TestSpecSet(t *testing.T) {
 		"narrowed by a link":     {files: with(files{"mine.yaml": "-> acl/sales/a.yaml"}), paths: "mine.yaml", want: []string{"acl/sales/a.yaml", "acl/sales2/b.YML aside"}},
 		"outside stands alone":   {files: with(files{"acl/broken.yaml": "["}), paths: "other.yaml", want: []string{"other.yaml"}},
 		"inside and outside":     {files: teams, paths: "other.yaml acl/sales", want: []string{"acl/sales/a.yaml", "acl/sales2/b.YML aside", "other.yaml"}},
+		"narrowed from above":    {files: files{"lab/aclctl.yaml": bounded, "lab/acl/sales/a.yaml": a, "lab/acl/b.yaml": a}, paths: "lab/acl/sales", want: []string{"lab/acl/b.yaml aside", "lab/acl/sales/a.yaml within acl/sales/"}},
+		"a team's acl.yaml":      {files: files{"acl/a/acl.yaml": a, "acl/b.yaml": a}, from: "acl/a", want: []string{"acl.yaml", "../b.yaml aside"}},
 		"a loop of links":        {files: files{"acl/a.yaml": a, "acl/again": "-> ."}, want: []string{"acl/a.yaml"}},
 
 		"a boundary":                {files: with(files{"aclctl.yaml": bounded}), want: []string{"acl/sales/a.yaml within acl/sales/", "acl/sales2/b.YML"}},
@@ -50,6 +52,8 @@ func TestSpecSet(t *testing.T) {
 		"stdin with boundaries":   {files: with(files{"aclctl.yaml": bounded}), paths: "-", refusal: "<stdin>: this spec is outside the spec set"},
 		"a team's own config":     {files: with(files{"acl/sales/aclctl.yaml": "version: 1"}), refusal: "a configuration, not a spec"},
 		"a team runs by its own":  {files: with(files{"aclctl.yaml": bounded, "acl/sales/aclctl.yaml": "version: 1\nspecs: [.]"}), from: "acl/sales", refusal: "lies in the spec set of ../../aclctl.yaml"},
+		"a team nests two":        {files: files{"aclctl.yaml": bounded, "acl/sales/aclctl.yaml": "version: 1", "acl/sales/x/aclctl.yaml": "version: 1"}, from: "acl/sales/x", refusal: "lies in the spec set of ../../../aclctl.yaml"},
+		"another project's part":  {files: files{"aclctl.yaml": "version: 1", "lab/aclctl.yaml": "version: 1", "lab/acl/a.yaml": a}, paths: "lab/acl/a.yaml", refusal: "belongs to the spec set of lab/aclctl.yaml"},
 		"a project inside":        {files: with(files{"aclctl.yaml": bounded, "lab/aclctl.yaml": "version: 1", "lab/acl.yaml": a}), from: "lab", want: []string{"acl.yaml"}},
 		"a link out of the repo":  {files: files{"acl/up": "-> ../.."}, refusal: "acl/up: this link leads out of the repository"},
 		"a broken link":           {files: files{"acl/a.yaml": "-> gone.yaml"}, refusal: "cannot follow this link"},

@@ -2,6 +2,9 @@ package spec
 
 import (
 	"bytes"
+	"errors"
+	"io"
+	"os"
 	"sync/atomic"
 
 	"gopkg.in/yaml.v3"
@@ -25,6 +28,25 @@ type budget struct {
 func (b *budget) take(n int) bool { return b.used.Add(int64(n)) <= b.limit }
 
 func (b *budget) spent() bool { return b.used.Load() > b.limit }
+
+var errTooLarge = errors.New(tooManyBytes)
+
+func readFile(path string, bytes *budget) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, bare(err)
+	}
+	defer file.Close()
+	return readAll(file, bytes)
+}
+
+func readAll(r io.Reader, bytes *budget) ([]byte, error) {
+	content, err := io.ReadAll(io.LimitReader(r, bytes.limit-bytes.used.Load()+1))
+	if !bytes.take(len(content)) {
+		return nil, errTooLarge
+	}
+	return content, bare(err)
+}
 
 // A sizer counts nodes as if aliases were expanded, without expanding them.
 type sizer map[*yaml.Node]int

@@ -34,6 +34,11 @@ type Set struct {
 	Files        int
 }
 
+// empty reports whether the files that the run is about declare nothing.
+func (s *Set) empty() bool {
+	return !slices.ContainsFunc(s.Declarations, func(d acl.Declaration) bool { return !d.Aside })
+}
+
 // Load reads aclctl.yaml and the spec. Its error is an acl.Findings with every
 // mistake, beside which the Set holds what could be read.
 func Load(r Request) (*Set, error) {
@@ -41,9 +46,12 @@ func Load(r Request) (*Set, error) {
 	if !re.readConfig() {
 		return &Set{}, re.errors.Err()
 	}
-	files, _ := re.gather()
+	files, withSet := re.gather()
 	set := re.parse(files)
-	if len(re.errors) == 0 && !r.WithBase && !slices.ContainsFunc(set.Declarations, func(d acl.Declaration) bool { return !d.Aside }) {
+	if withSet {
+		set.Notices = append(set.Notices, re.checkFences(files)...)
+	}
+	if len(re.errors) == 0 && !r.WithBase && set.empty() {
 		re.errors = append(re.errors, re.nothing(files))
 	}
 	return set, re.errors.Err()
@@ -66,16 +74,6 @@ func (re *repo) nothing(files []*file) acl.Finding {
 	return acl.Findingf("no-spec", acl.Pos{}, "no spec found: there is no acl.yaml, no file in acl/ and no `specs:` in aclctl.yaml; name one with -f, or start with `aclctl export > acl.yaml`")
 }
 
-func (re *repo) named() []entry {
-	entries := make([]entry, len(re.Paths))
-	for i, path := range re.Paths {
-		if entries[i].path = path; path != stdin {
-			entries[i].path = resolve(re.Dir, path)
-		}
-	}
-	return entries
-}
-
 // gather lists the files of the run, and reports whether the set is among them.
 // It is, unless all that is named lies outside it.
 func (re *repo) gather() (files []*file, withSet bool) {
@@ -85,10 +83,20 @@ func (re *repo) gather() (files []*file, withSet bool) {
 		named.files = set.files
 	}
 	files = join(set.files, named.files)
-	inSet := func(e entry) bool {
-		return slices.ContainsFunc(entries, func(s entry) bool { return under(realPath(e.path), realPath(s.path)) })
+	withSet = len(re.Paths) == 0 || slices.ContainsFunc(files, func(f *file) bool { return f.named && f.inSet })
+	for _, e := range re.named() {
+		switch {
+		case e.path == stdin:
+		// What a deleted file declared may have moved into the set.
+		case among(e.path, entries), re.WithBase && !exists(e.path):
+			withSet = true
+		case re.Config == "":
+			if keeper := re.keeperOf(e.path); keeper != "" {
+				re.errors = append(re.errors, acl.Findingf(CodeOutsideSet, acl.Pos{File: re.shown(e.path)},
+					"this belongs to the spec set of %s; pass that file as --config", re.shown(keeper)))
+			}
+		}
 	}
-	withSet = len(re.Paths) == 0 || slices.ContainsFunc(re.named(), inSet) || slices.ContainsFunc(files, func(f *file) bool { return f.named && f.inSet })
 	if re.errors = append(re.errors, named.findings...); withSet {
 		re.errors = append(re.errors, set.findings...)
 	}
@@ -142,8 +150,7 @@ func (re *repo) parse(files []*file) *Set {
 	if !ok {
 		return set
 	}
-	var fences []fence
-	fences, set.Notices = re.fences()
+	fences := re.fences()
 	nodes := &budget{limit: maxNodes}
 	parsers := make([]*parser, len(files))
 	var group errgroup.Group

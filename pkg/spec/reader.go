@@ -37,6 +37,8 @@ func follow(n *yaml.Node) *yaml.Node {
 
 func isNull(n *yaml.Node) bool { return n.Kind == yaml.ScalarNode && n.Tag == "!!null" }
 
+func isQuoted(n *yaml.Node) bool { return n.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 }
+
 // isEmpty reports whether n is {} or [].
 func isEmpty(n *yaml.Node) bool { return n.Kind != yaml.ScalarNode && len(n.Content) == 0 }
 
@@ -188,11 +190,16 @@ func (rec record) mapping(key, shape string) []pair {
 	if n == nil {
 		return nil
 	}
+	return rec.distinct(n, shape)
+}
+
+// distinct is pairs for a mapping in which a repeated key is an error.
+func (r *reader) distinct(n *yaml.Node, shape string) []pair {
 	seen := map[string]*yaml.Node{}
-	return slices.DeleteFunc(rec.reader.pairs(n, shape), func(p pair) bool {
+	return slices.DeleteFunc(r.pairs(n, shape), func(p pair) bool {
 		first, repeated := seen[p.key.Value]
 		if repeated {
-			rec.fail(p.key, "duplicate", "duplicate key %q, also at %s; remove one", p.key.Value, rec.pos(first))
+			r.fail(p.key, "duplicate", "duplicate key %q, also at %s; remove one", p.key.Value, r.pos(first))
 		}
 		seen[p.key.Value] = p.key
 		return repeated

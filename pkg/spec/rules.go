@@ -29,11 +29,50 @@ func (c *config) readBoundaries(top record) {
 }
 
 func (c *config) objects(n *yaml.Node, text string) []acl.Selector {
+	if _, next, _ := strings.Cut(text, ","); next != "" {
+		if _, err := ParseObjects(c.drivers, strings.TrimSpace(next)); err == nil {
+			c.fail(n, "shape", "%q is several objects in one; put them in brackets, each in its own quotes", text)
+			return nil
+		}
+	}
 	selectors, err := ParseObjects(c.drivers, text)
 	if err != nil {
 		c.fail(n, "invalid", "%v", err)
 	}
 	return selectors
+}
+
+// meantType gives the type of principal that a word is or resembles, or "".
+func meantType(word string) string {
+	if nearest(word, []string{"service_principal"}) != "" {
+		return "sp"
+	}
+	return nearest(word, []string{"user", "group", "sp", "role", "database_role"})
+}
+
+// principals reads patterns that no service ever checks, so that a slip in one
+// would only match nobody.
+func (c *config) principals(nodes []*yaml.Node) []string {
+	var patterns []string
+	for _, n := range nodes {
+		text, ok := c.text(n)
+		typ, name, typed := strings.Cut(text, ":")
+		typ = plain(typ)
+		switch meant := meantType(typ); {
+		case !ok:
+		case strings.Contains(text, ",") && !isQuoted(n):
+			c.fail(n, "shape", "%q is several names in one; put them in brackets, or in quotes if the comma is part of a name", text)
+		case !typed || meant == "":
+			patterns = append(patterns, text)
+		case meant != typ:
+			c.fail(n, "unknown-word", "unknown type of principal in %q; did you mean %s:? If the colon is part of a name, put its type first", text, meant)
+		case strings.TrimSpace(name) == "":
+			c.fail(n, "no-value", "%q names nobody; add a name, or * for all", text)
+		default:
+			patterns = append(patterns, typ+":"+strings.TrimSpace(name))
+		}
+	}
+	return patterns
 }
 
 func (c *config) readPolicies(top record) {
@@ -49,10 +88,10 @@ func (c *config) readPolicies(top record) {
 			}
 		}
 		policy := acl.Policy{Pos: c.pos(n), Name: rec.remark("name")}
+		before := len(c.errors)
 		for _, n := range rec.list("unless") {
 			policy.Unless = append(policy.Unless, c.oneOf(n, "condition", []string{acl.UnlessExpires, acl.UnlessReason}))
 		}
-		before := len(c.errors)
 		// A policy that was read in part would forbid more than it says.
 		if n := rec.value("forbid", "what it forbids"); n != nil {
 			if c.readForbid(n, &policy); len(c.errors) == before {
@@ -76,7 +115,7 @@ func (c *config) readForbid(n *yaml.Node, policy *acl.Policy) {
 			c.fail(at.key, "no-value", "%s is empty; list some, or remove the key to match all", at.key.Value)
 		}
 	}
-	policy.Principals = c.texts(forbid.list("principals"))
+	policy.Principals = c.principals(forbid.list("principals"))
 	for _, n := range forbid.list("objects") {
 		if text, ok := c.text(n); ok {
 			policy.Objects = append(policy.Objects, c.objects(n, text)...)

@@ -27,7 +27,7 @@ func (r *reader) prose(n *yaml.Node) (string, bool) {
 	}
 	text, err := r.variables.expand(n.Value)
 	if err != nil {
-		r.fail(n, "variable", "%v", err)
+		r.fail(n, codeVariable, "%v", err)
 	}
 	return text, err == nil
 }
@@ -45,7 +45,7 @@ func (r *reader) text(n *yaml.Node) (string, bool) {
 // visible refuses what a word processor or a web page leaves in pasted text.
 // It would make another name than the one that a reviewer sees.
 func (r *reader) visible(n *yaml.Node) bool {
-	if n.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
+	if isQuoted(n) {
 		return true
 	}
 	for i, c := range n.Value {

@@ -24,9 +24,12 @@ func (r *reader) documents(content []byte, nodes *budget) ([]*yaml.Node, bool) {
 		r.failAt(1, "encoding", "%v; save the file as UTF-8", err)
 		return nil, false
 	}
-	if at := bytes.IndexFunc(text, unreadable); at >= 0 {
-		r.failAt(lineOf(text, at), "encoding", "this line has a byte that is not UTF-8 text; save the file as UTF-8, without control characters")
-		return nil, false
+	number := 0
+	for line := range bytes.Lines(text) {
+		if number++; !utf8.Valid(line) || bytes.ContainsFunc(line, isControl) {
+			r.failAt(number, "encoding", "this line has a byte that is not UTF-8 text; save the file as UTF-8, without control characters")
+			return nil, false
+		}
 	}
 	var roots []*yaml.Node
 	sizes := sizer{}
@@ -51,9 +54,7 @@ func (r *reader) documents(content []byte, nodes *budget) ([]*yaml.Node, bool) {
 	}
 }
 
-func unreadable(r rune) bool {
-	return r == utf8.RuneError || (unicode.IsControl(r) && !unicode.IsSpace(r))
-}
+func isControl(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }
 
 func lineOf(text []byte, offset int) int { return 1 + bytes.Count(text[:offset], []byte("\n")) }
 
@@ -68,6 +69,8 @@ var slips = []struct {
 	advice  string
 }{
 	{regexp.MustCompile(`^(<{7}|={7}|>{7})`), "this is a merge conflict marker; resolve the conflict"},
+	{regexp.MustCompile("^```"), "this is a Markdown code fence; remove the line"},
+	{regexp.MustCompile(`^%YAML`), "this names a YAML version; remove the line"},
 	{regexp.MustCompile(`^ *\t *\S`), "this line is indented with a tab; use spaces"},
 	{regexp.MustCompile(`^[^#]*\x{a0}`), "this line has a no-break space; replace it with an ordinary one"},
 	{regexp.MustCompile(`^[^#"']*[\[{,] *[^\]}"']*\$\{`), `inside [] or {}, put a variable in quotes, as in "${name}"`},

@@ -7,6 +7,8 @@ import (
 	"strings"
 )
 
+const codeVariable = "variable"
+
 // variables are those of the chosen environment, never of the process.
 type variables struct {
 	environment string

@@ -65,10 +65,11 @@ type listing struct {
 
 func (l listing) refusals(policies []acl.Policy, d *acl.Declaration, grants []acl.Grant, now time.Time) acl.Findings {
 	grants = slices.DeleteFunc(slices.Clone(grants), func(g acl.Grant) bool { return g.Value == "" || g.Expired(now) })
-	var rules acl.State
-	if l.list.Shape == acl.Ordered {
-		for _, g := range grants {
-			rules = append(rules, g.Entry)
+	// A rule hides a later one only if it does not expire first.
+	rules := map[string]acl.State{}
+	for _, g := range grants {
+		if l.list.Shape == acl.Ordered && rules[g.Expires] == nil {
+			rules[g.Expires] = outlasting(grants, g.Expires)
 		}
 	}
 	if d.Owner != "" {
@@ -77,7 +78,7 @@ func (l listing) refusals(policies []acl.Policy, d *acl.Declaration, grants []ac
 	var refusals acl.Findings
 	for _, policy := range policies {
 		for _, g := range grants {
-			if !l.forbids(policy, g, rules) {
+			if !l.forbids(policy, g, rules[g.Expires]) {
 				continue
 			}
 			mend := "remove it"
@@ -88,6 +89,16 @@ func (l listing) refusals(policies []acl.Policy, d *acl.Declaration, grants []ac
 		}
 	}
 	return refusals
+}
+
+// outlasting gives the entries that still hold on a day, or for ever if it is empty.
+func outlasting(grants []acl.Grant, day string) (state acl.State) {
+	for _, g := range grants {
+		if g.Expires == "" || (day != "" && g.Expires >= day) {
+			state = append(state, g.Entry)
+		}
+	}
+	return state
 }
 
 func (l listing) words(e acl.Entry) string {

@@ -76,9 +76,9 @@ func (p place) relate(s acl.Selector) relation {
 		return outside
 	}
 	switch {
-	case slices.EqualFunc(outer, parts, contains):
+	case slices.EqualFunc(outer, parts, acl.Contains):
 		return inside
-	case slices.EqualFunc(outer, parts, overlap):
+	case slices.EqualFunc(outer, parts, acl.Overlap):
 		return overlapping
 	}
 	return outside
@@ -90,32 +90,6 @@ func (p place) encloses(s acl.Selector) bool {
 		return false
 	}
 	outer, parts := p.kind.Cut(p.name), s.Kind.Cut(s.Name)
-	return len(outer) < len(parts) && slices.EqualFunc(outer, parts[:len(outer)], overlap)
+	return len(outer) < len(parts) && slices.EqualFunc(outer, parts[:len(outer)], acl.Overlap)
 }
 
-// wildcard stands for a pattern's star once its other characters are literal.
-const wildcard = "\x00"
-
-func literal(pattern string) string {
-	if !strings.Contains(pattern, "*") {
-		return pattern
-	}
-	return strings.NewReplacer(`\*`, "*", "*", wildcard).Replace(pattern)
-}
-
-// contains reports whether outer matches all that inner does.
-func contains(outer, inner string) bool { return acl.Glob(outer, literal(inner)) }
-
-// overlap reports whether some text matches both patterns.
-func overlap(a, b string) bool {
-	switch {
-	case !acl.HasWildcard(a):
-		return contains(b, a)
-	case !acl.HasWildcard(b):
-		return contains(a, b)
-	}
-	// With a star on each side, only what precedes the first and follows the last must agree.
-	x, y := strings.Split(literal(a), wildcard), strings.Split(literal(b), wildcard)
-	endX, endY := x[len(x)-1], y[len(y)-1]
-	return (strings.HasPrefix(x[0], y[0]) || strings.HasPrefix(y[0], x[0])) && (strings.HasSuffix(endX, endY) || strings.HasSuffix(endY, endX))
-}

@@ -83,9 +83,22 @@ func (r Request) mergeBase(ctx context.Context) (string, error) {
 	return commit, nil
 }
 
+// Skipped lists the files that a sparse checkout leaves out of the work tree.
+func Skipped(ctx context.Context, repository string) (paths []string, err error) {
+	index, err := Request{Repository: repository}.git(ctx, "", "ls-files", "-t", "-z")
+	for row := range strings.SplitSeq(index, "\x00") {
+		if path, ok := strings.CutPrefix(row, "S "); ok {
+			paths = append(paths, path)
+		}
+	}
+	return paths, err
+}
+
 func (r Request) git(ctx context.Context, input string, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-C", r.Repository, "-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false"}, args...)...)
-	cmd.Env = append(os.Environ(), "GIT_INDEX_FILE="+r.Into+".index")
+	if r.Into != "" {
+		cmd.Env = append(os.Environ(), "GIT_INDEX_FILE="+r.Into+".index")
+	}
 	var stderr bytes.Buffer
 	cmd.Stdin, cmd.Stderr = strings.NewReader(input), &stderr
 	out, err := cmd.Output()

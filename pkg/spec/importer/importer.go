@@ -5,12 +5,6 @@
 package importer
 
 import (
-	"bytes"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"aclctl/pkg/acl"
 	"aclctl/pkg/spec"
 )
@@ -44,20 +38,6 @@ type Result struct {
 	// Whole lists the Terraform resources of which every instance is in the
 	// spec in full, by their address in the configuration.
 	Whole []string
-}
-
-func (f File) text() ([]byte, error) {
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), f.Content)
-	if err != nil {
-		return nil, f.errorf(0, "cannot read the text (%v); save the file as UTF-8", err)
-	}
-	number := 0
-	for line := range bytes.Lines(text) {
-		if number++; !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
-			return nil, f.errorf(number, "this is not UTF-8 text; save the file as UTF-8")
-		}
-	}
-	return text, nil
 }
 
 func (f File) errorf(line int, format string, args ...any) error {

@@ -158,21 +158,12 @@ func mergeRules(claims []*claim) acl.State {
 // contradict reports whether one list may allow a call that the other denies.
 func contradict(a, b acl.State) bool {
 	return slices.ContainsFunc(a, func(x acl.Entry) bool {
-		return slices.ContainsFunc(b, func(y acl.Entry) bool { return x.Value != y.Value && mayOverlap(x.Subject, y.Subject) })
+		return slices.ContainsFunc(b, func(y acl.Entry) bool {
+			return x.Value != y.Value && acl.Overlap(strings.ToLower(x.Subject), strings.ToLower(y.Subject))
+		})
 	})
 }
 
 func hasRule(rules acl.State, text string) bool {
 	return slices.ContainsFunc(rules, func(e acl.Entry) bool { return strings.EqualFold(e.Subject, text) })
-}
-
-// mayOverlap reports whether some name matches both patterns.
-func mayOverlap(a, b string) bool {
-	a, b = strings.ToLower(a), strings.ToLower(b)
-	x, y := strings.Split(a, "*"), strings.Split(b, "*")
-	if len(x) == 1 || len(y) == 1 {
-		return acl.Glob(a, b) || acl.Glob(b, a)
-	}
-	either := func(has func(s, part string) bool, p, q string) bool { return has(p, q) || has(q, p) }
-	return either(strings.HasPrefix, x[0], y[0]) && either(strings.HasSuffix, x[len(x)-1], y[len(y)-1])
 }

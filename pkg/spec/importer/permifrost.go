@@ -7,6 +7,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"aclctl/pkg/acl"
+	"aclctl/pkg/spec"
 )
 
 // A permifrost is one reading of a Permifrost spec.
@@ -22,13 +23,19 @@ type permifrost struct {
 
 // Permifrost reads a Permifrost spec.
 func Permifrost(drivers acl.Drivers, f File) (Result, error) {
-	text, err := f.text()
-	if err != nil {
+	roots, err := spec.ParseYAML(f.Name, f.Content)
+	var root *yaml.Node
+	switch {
+	case err != nil:
 		return Result{}, err
+	case len(roots) > 1:
+		return Result{}, f.errorf(roots[1].Line, "a second YAML document starts here; import one at a time")
+	case len(roots) == 1:
+		root = roots[0]
 	}
 	p := &permifrost{yamlReader: yamlReader{file: f.Name}, draft: &draft{drivers: drivers}, shared: map[string]bool{}, settings: map[string][]int{}}
 	var users []field
-	for _, section := range p.fields(p.document(text)) {
+	for _, section := range p.fields(root) {
 		switch section.key {
 		case "version":
 		case "roles":

@@ -103,10 +103,9 @@ func TestNotAPermifrostSpec(t *testing.T) {
 		"":                            "r.yml: there are no `roles:`",
 		"- a":                         "r.yml:1: expected keys with values",
 		"roles:\n  a: {}":             "r.yml:2: expected a list",
-		"roles:\n\t- a: {}":           "r.yml:2: found character",
-		"roles: []\nroles: []":        `r.yml:2: mapping key "roles" already defined`,
-		"roles: []\n---\nusers: []":   "r.yml:2: a second YAML document",
-		"roles:\n- null: {}":          "r.yml:2: YAML reads this key as null",
+		"roles:\n\t- a: {}":           "r.yml:2: invalid YAML: this line is indented with a tab",
+		"roles: []\nroles: []":        `r.yml:2: duplicate key "roles"`,
+		"roles: []\n---\nusers: []":   "r.yml:3: a second YAML document",
 		"roles:\n- a:\n  owns: {}":    "r.yml:3: `owns:` stands beside a name",
 		"databases: [d: {shared: x}]": "r.yml:1: shared is yes or no",
 

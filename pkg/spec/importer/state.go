@@ -8,6 +8,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // An instance is one object that Terraform manages or looks up.
@@ -60,6 +64,20 @@ type shownModule struct {
 }
 
 const pullAdvice = "import what `terraform state pull` prints"
+
+func (f File) text() ([]byte, error) {
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), f.Content)
+	if err != nil {
+		return nil, f.errorf(0, "cannot read the text (%v); save the file as UTF-8", err)
+	}
+	number := 0
+	for line := range bytes.Lines(text) {
+		if number++; !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+			return nil, f.errorf(number, "this is not UTF-8 text; save the file as UTF-8")
+		}
+	}
+	return text, nil
+}
 
 func readState(f File) (*stateFile, error) {
 	text, err := f.text()

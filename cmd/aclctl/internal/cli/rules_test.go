@@ -107,6 +107,8 @@ func TestPolicyCannotBeDodged(t *testing.T) {
 		{workspaceDoc, `job: nightly-load, grants: {contractors: CAN_MANAGE}`, refusedOffline},
 		{workspaceDoc, `job: {id: ` + w.jobID("month-end-close") + `}, grants: {ann@example.com: CAN_VIEW}`, refusedByPlan},
 		{"cloudstack", `role: Backup, rules: [{deny: deleteAccount}, {allow: delete*}]`, passes},
+		{"cloudstack", `role: Backup, rules: [{deny: deleteAccount, expires: 2031-01-01}, {allow: delete*, expires: 2031-01-01}]`, passes},
+		{"cloudstack", `role: Backup, rules: [{deny: deleteAccount, expires: 2031-01-01}, {allow: delete*}]`, refusedOffline},
 		{"cloudstack", `role: Backup, rules: [{allow: DELETE*}]`, refusedOffline},
 		{"snowflake", `role: LOADER, privileges: {account: manage grants with grant option}`, refusedOffline},
 		{"snowflake", `role: loader, privileges: {table FINANCE.*.*: SELECT}`, refusedOffline},
