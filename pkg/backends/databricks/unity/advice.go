@@ -74,6 +74,24 @@ func (b *backend) explain(ctx context.Context, n node, err error) error {
 	return proof
 }
 
+// explainListing says which listing failed. A 404 stands for the parent's absence
+// only if the parent is gone.
+func (b *backend) explainListing(ctx context.Context, s *securable, parent node, err error) error {
+	if parent == root {
+		if errors.Is(err, acl.ErrDenied) && !b.admin {
+			err = fmt.Errorf("%w; %s", err, s.adviceToList())
+		}
+		return fmt.Errorf("listing every %s: %w", s.kind, err)
+	}
+	if errors.Is(err, acl.ErrNotFound) {
+		if _, _, absence := b.readDetail(ctx, parent); errors.Is(absence, acl.ErrNotFound) {
+			return b.explain(ctx, parent, err)
+		}
+		err = errors.New(err.Error())
+	}
+	return fmt.Errorf("listing every %s in %s: %w", s.kind, parent, b.explain(ctx, parent, err))
+}
+
 // doubted is an absence that the caller's view cannot vouch for.
 type doubted struct{ absence, proof error }
 

@@ -37,6 +37,7 @@ func Driver(pool *login.Pool) *acl.Driver {
 
 type backend struct {
 	client        *login.Client
+	directory     *login.Directory
 	allowUnproven bool
 	metastoreID   string
 	// self is the caller and its groups; admin says that one of them owns the metastore.
@@ -53,7 +54,7 @@ func open(ctx context.Context, pool *login.Pool, c acl.Config) (acl.Backend, err
 	if err != nil {
 		return nil, err
 	}
-	b := &backend{client: client, allowUnproven: c.AllowUnproven}
+	b := &backend{client: client, directory: newDirectory(client), allowUnproven: c.AllowUnproven}
 	for _, principal := range client.Self {
 		b.self = append(b.self, foldLive(login.Parse(principal).Name))
 	}
@@ -72,7 +73,10 @@ func open(ctx context.Context, pool *login.Pool, c acl.Config) (acl.Backend, err
 func (b *backend) findMetastore(ctx context.Context) error {
 	summary, err := b.getItem(ctx, api+"metastore_summary")
 	if errors.Is(err, acl.ErrDenied) {
-		summary, err = b.getItem(ctx, api+"current-metastore-assignment")
+		// If this fails too, the refusal stands: it shows that there is a metastore.
+		if assigned, failure := b.getItem(ctx, api+"current-metastore-assignment"); failure == nil {
+			summary, err = assigned, nil
+		}
 	}
 	switch {
 	case unavailable(err):

@@ -64,9 +64,11 @@ func objectsAbove(o acl.Object) []acl.Object {
 	return above[:len(above)-1]
 }
 
-func (b *backend) Explainer() acl.Explainer {
+func (b *backend) Explainer() acl.Explainer { return newDirectory(b.client) }
+
+func newDirectory(client *login.Client) *login.Directory {
 	return &login.Directory{
-		Client: b.client, Everyone: everyone, AccountLevel: true,
+		Client: client, Everyone: everyone, AccountLevel: true,
 		Spell: func(p login.Principal) string { return foldLive(login.Parse(p.String()).Name) },
 	}
 }

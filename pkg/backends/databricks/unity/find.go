@@ -2,6 +2,7 @@ package unity
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -51,7 +52,11 @@ func (b *backend) expand(ctx context.Context, pattern node) ([]acl.Object, error
 		return nil, err
 	}
 	return gather(parents, func(parent acl.Object) ([]acl.Object, error) {
-		return b.match(ctx, pattern.securable, node{above.securable, parent.Name}, part)
+		found, err := b.match(ctx, pattern.securable, node{above.securable, parent.Name}, part)
+		if errors.Is(err, acl.ErrNotFound) {
+			return nil, nil // It was dropped since it was listed, and the others still count.
+		}
+		return found, err
 	})
 }
 
@@ -62,7 +67,7 @@ func (b *backend) match(ctx context.Context, s *securable, parent node, part str
 	}
 	all, err := b.list(ctx, s, parent)
 	if err != nil {
-		return nil, b.explain(ctx, parent, err)
+		return nil, b.explainListing(ctx, s, parent, err)
 	}
 	fixed := part
 	if i := strings.IndexAny(part, `*\`); i >= 0 {

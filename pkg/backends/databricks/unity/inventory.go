@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"aclctl/pkg/acl"
+	"aclctl/pkg/backends/databricks/login"
 )
 
 func (b *backend) Inventory(ctx context.Context, under *acl.Object) ([]acl.Object, []string, error) {
@@ -85,8 +86,8 @@ func (b *backend) count(ctx context.Context, s *securable) (census, error) {
 		_, err = b.readGrants(ctx, node{s, found[0].Name})
 	}
 	// A workspace may refuse a feature that is turned off.
-	if hidden(err) || status(err) == http.StatusBadRequest {
-		return census{notices: []string{fmt.Sprintf("every %s is left out: %v", s.kind, err)}}, nil
+	if hidden(err) || login.Status(err) == http.StatusBadRequest {
+		return census{notices: []string{fmt.Sprintf("skipped the kind %s: %v", s.kind, err)}}, nil
 	}
 	return census{objects: found}, err
 }

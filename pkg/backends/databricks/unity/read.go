@@ -8,6 +8,7 @@ import (
 	"net/http"
 
 	"aclctl/pkg/acl"
+	"aclctl/pkg/backends/databricks/login"
 )
 
 type assignment struct {
@@ -100,7 +101,7 @@ func (b *backend) readDetail(ctx context.Context, n node) (item, string, error) 
 	}
 	path := n.path + "/" + b.segment(n)
 	detail, err := b.getItem(ctx, path)
-	if twin := map[*securable]*securable{function: model, model: function}[n.securable]; twin != nil && status(err) == http.StatusNotFound {
+	if twin := map[*securable]*securable{function: model, model: function}[n.securable]; twin != nil && login.Status(err) == http.StatusNotFound {
 		path = twin.path + "/" + b.segment(n)
 		if detail, twinErr := b.getItem(ctx, path); !errors.Is(twinErr, acl.ErrNotFound) {
 			return detail, path, twinErr

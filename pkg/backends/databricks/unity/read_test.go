@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"aclctl/pkg/acl"
+	"aclctl/pkg/backends/databricks/login"
+	"aclctl/pkg/backends/databricks/unity"
 	"aclctl/pkg/backends/sim/databricks"
 	uc "aclctl/pkg/backends/sim/databricks/unity"
 	"aclctl/pkg/backends/wire"
@@ -44,17 +46,53 @@ func TestReadFoldsTheServicesSpelling(t *testing.T) {
 	equal(t, entries(m.as(admin).read("catalog:shop").Direct), "ann@example.com USE_CATALOG, ann@example.com USE_SCHEMA")
 }
 
-func TestFailedPageIsNeverAShortList(t *testing.T) {
-	m := newMetastore(t)
-	m.host.Mount(api+"permissions/", func(w http.ResponseWriter, r *http.Request, _ databricks.Identity) {
-		if r.URL.Query().Has("page_token") {
-			databricks.Invalid("The page token has expired.").Write(w)
-			return
+func TestFailedPageIsNeverAShortListOrAnAbsence(t *testing.T) {
+	for _, status := range []int{400, 403, 404} {
+		m := newMetastore(t)
+		for route, first := range map[string]string{"permissions/table/": "privilege_assignments", "recipients": "recipients"} {
+			m.host.Mount(api+route, func(w http.ResponseWriter, r *http.Request, _ databricks.Identity) {
+				if r.URL.Query().Has("page_token") {
+					w.WriteHeader(status)
+					fmt.Fprint(w, `{"message":"The page token has expired."}`)
+					return
+				}
+				fmt.Fprintf(w, `{%q:[],"next_page_token":"2"}`, first)
+			})
 		}
-		fmt.Fprint(w, `{"privilege_assignments":[{"principal":"finance","privileges":["SELECT"]}],"next_page_token":"2"}`)
-	})
-	_, err := m.as(admin).tryRead("table:" + orders)
-	says(t, err, "token has expired")
+		_, err := m.as(admin).tryRead("table:" + orders)
+		says(t, err, "token has expired")
+		equal(t, errors.Is(err, acl.ErrNotFound), false)
+		_, _, err = m.as(admin).Inventory(t.Context(), nil)
+		says(t, err, "listing every recipient", "token has expired")
+	}
+}
+
+func TestWildcardOutlastsADroppedParentButNotAFailedListing(t *testing.T) {
+	m := newMetastore(t)
+	m.Add(uc.Object{Kind: uc.Volume, Name: "shop.sales.kept"})
+	c := m.as(admin)
+	_, err := c.find("schema:shop.*")
+	must(t, err)
+	m.Drop(uc.Schema, "shop.stock")
+	found, err := c.find("volume:shop.*.k*")
+	must(t, err)
+	equal(t, names(found), "shop.sales.kept")
+
+	m.answer("volumes", 404, `{"message":"Not Found"}`)
+	for _, pattern := range []string{"volume:shop.*.*", "volume:shop.sales.*"} {
+		_, err = m.as(admin).find(pattern)
+		says(t, err, "listing every volume in schema shop.")
+		equal(t, errors.Is(err, acl.ErrNotFound), false)
+	}
+}
+
+func TestRefusedMetastoreIsNotAMissingOne(t *testing.T) {
+	m := newMetastore(t)
+	m.answer("metastore_summary", 403, `{"error_code":"PERMISSION_DENIED","message":"Not for you."}`)
+	m.answer("current-metastore-assignment", 404, `{"error_code":"ENDPOINT_NOT_FOUND","message":"No."}`)
+	_, err := unity.Driver(new(login.Pool)).Open(t.Context(), acl.Config{Env: m.host.EnvFor(m.URL, admin)})
+	says(t, err, "Not for you")
+	equal(t, errors.Is(err, acl.ErrUnconfigured), false)
 }
 
 func TestWildcardsMatchWithinOnePart(t *testing.T) {

@@ -64,20 +64,20 @@ type statement struct {
 	Result chunk
 }
 
-func (s *statement) sound() bool {
+func (s statement) sound() bool {
 	return s.ID != "" && s.Status.State != "" && (s.Status.State != "SUCCEEDED" || s.Manifest != nil)
 }
 
-func (s *statement) running() bool { return s.Status.State == "PENDING" || s.Status.State == "RUNNING" }
+func (s statement) running() bool { return s.Status.State == "PENDING" || s.Status.State == "RUNNING" }
 
-func (s *statement) path() string { return statementsPath + "/" + url.PathEscape(s.ID) }
+func (s statement) path() string { return statementsPath + "/" + url.PathEscape(s.ID) }
 
 // query gives every row of a SELECT of width columns, or an error.
 func (b *bulk) query(ctx context.Context, text string, parameters []parameter, width int) ([][]string, error) {
-	st, err := fetch(ctx, b.backend, http.MethodPost, statementsPath, submission{
+	st, err := login.Fetch(ctx, b.client, http.MethodPost, statementsPath, submission{
 		WarehouseID: b.warehouse, Statement: text, Parameters: parameters,
 		WaitTimeout: "5s", OnWaitTimeout: "CONTINUE", Disposition: "INLINE", Format: "JSON_ARRAY",
-	}, (*statement).sound)
+	}, statement.sound)
 	if err == nil {
 		st, err = b.await(ctx, st)
 	}
@@ -106,10 +106,10 @@ func (b *bulk) await(ctx context.Context, st statement) (statement, error) {
 	for try := 0; st.running(); try++ {
 		err := wire.Sleep(ctx, wire.Backoff(min(try, longestPoll)))
 		if err == nil {
-			st, err = fetch(ctx, b.backend, http.MethodGet, path, nil, (*statement).sound)
+			st, err = login.Get(ctx, b.client, path, statement.sound)
 		}
 		if err != nil {
-			_ = b.do(context.WithoutCancel(ctx), http.MethodPost, path+"/cancel", nil, nil)
+			_ = b.client.Send(context.WithoutCancel(ctx), http.MethodPost, path+"/cancel", nil)
 			return st, err
 		}
 	}
@@ -120,7 +120,7 @@ func (b *bulk) chunks(ctx context.Context, st statement) ([][]string, error) {
 	rows := st.Result.Rows
 	for next := st.Result.Next; next != 0; {
 		path := fmt.Sprintf("%s/result/chunks/%d", st.path(), next)
-		c, err := fetch(ctx, b.backend, http.MethodGet, path, nil, func(c *chunk) bool { return c.Next == 0 || c.Next > next })
+		c, err := login.Get(ctx, b.client, path, func(c chunk) bool { return c.Next == 0 || c.Next > next })
 		if err != nil {
 			return nil, err
 		}

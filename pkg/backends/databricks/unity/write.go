@@ -6,11 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/databricks/databricks-sdk-go/service/iam"
 
 	"aclctl/pkg/acl"
 	"aclctl/pkg/backends/databricks/login"
@@ -102,7 +100,7 @@ func (b *backend) transfer(ctx context.Context, n node, owner string) error {
 // send patches. Names point at the principals in the body: a refusal for an
 // unknown one changed nothing, so the request may go again in another spelling.
 func (b *backend) send(ctx context.Context, n node, path string, body any, names []*string) error {
-	err := b.patch(ctx, path, body)
+	err := b.client.Send(ctx, http.MethodPatch, path, body)
 	for login.UnknownPrincipal(err) {
 		respelt, lookupErr := b.respell(ctx, names, err.Error())
 		if errors.Is(lookupErr, acl.ErrTransient) {
@@ -111,7 +109,7 @@ func (b *backend) send(ctx context.Context, n node, path string, body any, names
 		if !respelt {
 			return fmt.Errorf("%w; check the spelling: a group's name is case-sensitive, a service principal goes by its application id, and workspace-local groups such as admins and users cannot be used", err)
 		}
-		err = b.patch(ctx, path, body)
+		err = b.client.Send(ctx, http.MethodPatch, path, body)
 	}
 	switch {
 	case errors.Is(err, acl.ErrDenied):
@@ -130,19 +128,7 @@ func (b *backend) respell(ctx context.Context, names []*string, refusal string) 
 		if !strings.Contains(*name, "@") || *name != strings.ToLower(*name) || !strings.Contains(refusal, *name) {
 			continue
 		}
-		found := *name
-		err := b.client.Read(ctx, func() error {
-			groups := iam.NewGroupsV2(b.client.SDK).List(ctx, iam.ListGroupsRequest{
-				Filter: "displayName eq " + strconv.Quote(*name), Attributes: "displayName"})
-			if !groups.HasNext(ctx) {
-				return nil
-			}
-			group, err := groups.Next(ctx)
-			if strings.EqualFold(group.DisplayName, *name) {
-				found = group.DisplayName
-			}
-			return err
-		})
+		found, err := b.directory.SpellGroup(ctx, *name)
 		if err != nil || found != *name {
 			*name = found
 			return err == nil, err

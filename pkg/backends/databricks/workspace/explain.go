@@ -43,6 +43,9 @@ func sourceSpellings(o acl.Object) []string {
 	return []string{source{o.Kind, o.ID}.String()}
 }
 
-func (b *backend) Explainer() acl.Explainer {
-	return &login.Directory{Client: b.client, Everyone: allUsers, Spell: login.Principal.String}
+// Explainer has a directory of its own, so that no hurried look-up's failure stands.
+func (b *backend) Explainer() acl.Explainer { return newDirectory(b.client) }
+
+func newDirectory(client *login.Client) *login.Directory {
+	return &login.Directory{Client: client, Everyone: allUsers, Spell: login.Principal.String}
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"path"
 	"strings"
 
 	"aclctl/pkg/acl"
@@ -123,15 +122,6 @@ func (t *objectType) root() acl.Object {
 	o := t.object("*", rootID)
 	o.SharedName = true
 	return o
-}
-
-// literalParent cuts a path pattern before its first part with a wildcard.
-func literalParent(pattern string) (parent string, rest []string) {
-	parent, rest = "/", splitPath(pattern)[1:]
-	for !acl.HasWildcard(rest[0]) {
-		parent, rest = path.Join(parent, acl.Unescape(rest[0])), rest[1:]
-	}
-	return parent, rest
 }
 
 func notFound(format string, args ...any) error {

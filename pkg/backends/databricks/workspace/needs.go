@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"aclctl/pkg/acl"
 	"aclctl/pkg/backends/databricks/login"
@@ -89,17 +88,4 @@ func (b *backend) parents(ctx context.Context, t *objectType, name string) ([]so
 		}
 	}
 	return parents, nil
-}
-
-func sourcesOf(handle string) []source {
-	var sources []source
-	for _, text := range slices.Sorted(strings.FieldsSeq(handle)) {
-		sources = append(sources, parseSource(text))
-	}
-	return sources
-}
-
-// same takes a Git folder for the directory that it may be reported as.
-func (s source) same(o source) bool {
-	return s.id == o.id && (s.kind == o.kind || isFolder(s.kind) && isFolder(o.kind))
 }

@@ -35,10 +35,6 @@ func (b *backend) callerAndGroups(ctx context.Context) []string {
 	return self
 }
 
-func (b *backend) displayNames(ctx context.Context, t login.Type) (map[string]string, error) {
-	return b.principals.Get(t, func() (map[string]string, error) { return b.directory.DisplayNames(ctx, t) })
-}
-
 // identify types a scope's principal. A group can be named like a user or an
 // application, which only a caller that may list the groups can tell.
 func (b *backend) identify(ctx context.Context, name string) (login.Principal, error) {
@@ -46,7 +42,7 @@ func (b *backend) identify(ctx context.Context, name string) (login.Principal, e
 	if p.Type == login.Group {
 		return p, nil
 	}
-	groups, err := b.displayNames(ctx, login.Group)
+	groups, err := b.directory.DisplayNames(ctx, login.Group)
 	if errors.Is(err, acl.ErrTransient) || err != nil && ctx.Err() != nil {
 		return p, fmt.Errorf("listing the workspace's groups: %w", err)
 	}
@@ -60,7 +56,7 @@ func (b *backend) identify(ctx context.Context, name string) (login.Principal, e
 func (b *backend) label(ctx context.Context, seen acl.Snapshot) {
 	for _, e := range append(acl.State{{Subject: seen.Owner}}, seen.Direct...) {
 		if p := login.Parse(e.Subject); p.Type == login.ServicePrincipal && seen.Labels[e.Subject] == "" {
-			if names, _ := b.displayNames(hurried(ctx), p.Type); names[p.Name] != "" {
+			if names, _ := b.directory.DisplayNames(hurried(ctx), p.Type); names[p.Name] != "" {
 				seen.Labels[e.Subject] = names[p.Name]
 			}
 		}

@@ -180,34 +180,3 @@ func homeUser(o acl.Object) string {
 	}
 	return holder{User: name}.subject()
 }
-
-// A source is where access is inherited from. One without an id is all objects
-// of its kind, and one without a kind is unknown.
-type source struct{ kind, id string }
-
-// parseSource reads "/directories/12", "/directories/" or "/jobs/".
-func parseSource(text string) source {
-	segment, id, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(text, "/sql"), "/"), "/")
-	i := slices.IndexFunc(types, func(t *objectType) bool { return t.segment == segment })
-	switch {
-	case segment == "" || i < 0:
-		return source{}
-	case id == "" && types[i].name == kindDirectory:
-		id = rootFolderID
-	case id == "" && types[i].hasRoot:
-		id = rootID
-	}
-	return source{types[i].name, id}
-}
-
-func (s source) String() string {
-	switch {
-	case s.kind == "":
-		return "a parent object"
-	case s.id == "" || s.id == rootID:
-		return "every " + s.kind
-	case s.kind == kindDirectory && s.id == rootFolderID:
-		return "directory:/"
-	}
-	return s.kind + ":{id: " + s.id + "}"
-}

@@ -15,7 +15,6 @@ import (
 
 	"aclctl/pkg/acl"
 	"aclctl/pkg/backends/databricks/login"
-	"aclctl/pkg/backends/wire"
 )
 
 var (
@@ -24,46 +23,21 @@ var (
 	errUnknownPrincipal = errors.New("unknown principal")
 )
 
-// call makes one request under /api/. The SDK's typed calls cannot serve a
-// table of types, and neither escape ids nor send an empty list.
-func (b *backend) call(ctx context.Context, method, path string, query url.Values, body, reply any) error {
-	headers := map[string]string{"Accept": "application/json"}
-	if body != nil {
-		headers["Content-Type"] = "application/json"
-	}
-	if id := b.client.SDK.Config.WorkspaceID; id != "" {
-		headers["X-Databricks-Workspace-Id"] = id
-	}
-	return b.client.Write(func() error {
-		return b.client.SDK.Do(ctx, method, "/api/"+path, headers, nil, body, reply, func(r *http.Request) error {
-			r.URL.RawQuery = query.Encode()
-			return nil
-		})
-	})
-}
-
-// get reads until the reply has the expected shape.
+// get reads under /api/ until the reply has the expected shape.
 func (b *backend) get(ctx context.Context, path string, query url.Values, shaped func(record) bool) (record, error) {
 	if err := b.slots.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
 	defer b.slots.Release(1)
-	var reply record
-	err := wire.Retry(ctx, func() error {
-		var body []byte
-		if err := b.call(ctx, http.MethodGet, path, query, nil, &body); err != nil {
-			return reclassify(err)
-		}
-		if reply = nil; json.Unmarshal(body, &reply) != nil || !shaped(reply) {
-			return login.ErrMalformed
-		}
-		return nil
-	})
-	return reply, err
+	if len(query) > 0 {
+		path += "?" + query.Encode()
+	}
+	reply, err := login.Get(ctx, b.client, "/api/"+path, shaped)
+	return reply, reclassify(err)
 }
 
 func (b *backend) send(ctx context.Context, method, path string, body any) error {
-	return reclassify(b.call(ctx, method, path, nil, body, nil))
+	return reclassify(b.client.Send(ctx, method, "/api/"+path, body))
 }
 
 func has(field string) func(record) bool {
@@ -116,7 +90,4 @@ func notOffered(cause error) error {
 	return acl.Classify(errDisabled, errors.New("this workspace does not offer it: "+cause.Error()))
 }
 
-func isBadRequest(err error) bool {
-	var refusal *apierr.APIError
-	return errors.As(err, &refusal) && refusal.StatusCode == http.StatusBadRequest
-}
+func isBadRequest(err error) bool { return login.Status(err) == http.StatusBadRequest }

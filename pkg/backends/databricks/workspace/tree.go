@@ -142,44 +142,6 @@ func (b *backend) walk(ctx context.Context, folder string, harmless func(error) 
 	return all, err
 }
 
-// glob lists only the folders that the pattern leads through.
-func (b *backend) glob(ctx context.Context, t *objectType, pattern string) ([]acl.Object, error) {
-	parent, parts := literalParent(pattern)
-	children, err := b.children(ctx, parent)
-	if err != nil {
-		return nil, err
-	}
-	level := matchingNodes(children, parts[0])
-	for _, part := range parts[1:] {
-		lists, err := b.childrenOfAll(ctx, level, deleted)
-		if err != nil {
-			return nil, err
-		}
-		level = nil
-		for _, list := range lists {
-			level = append(level, matchingNodes(list, part)...)
-		}
-	}
-	return t.among(level), nil
-}
-
-// matchingNodes picks from one folder's sorted children by their last part.
-func matchingNodes(children []node, part string) []node {
-	prefix := literalPrefix(part)
-	from, _ := slices.BinarySearchFunc(children, prefix, func(n node, name string) int { return strings.Compare(path.Base(n.path), name) })
-	var found []node
-	for _, n := range children[from:] {
-		name := path.Base(n.path)
-		if !strings.HasPrefix(name, prefix) {
-			break
-		}
-		if acl.Glob(part, name) {
-			found = append(found, n)
-		}
-	}
-	return found
-}
-
 func (t *objectType) among(nodes []node) []acl.Object {
 	var objects []acl.Object
 	for _, n := range nodes {

@@ -33,7 +33,7 @@ func Driver(pool *login.Pool) *acl.Driver {
 			}
 			b := &backend{
 				client: client, allowUnproven: c.AllowUnproven, slots: semaphore.NewWeighted(width),
-				directory: &login.Directory{Client: client, Everyone: allUsers, Spell: login.Principal.String},
+				directory: newDirectory(client),
 			}
 			b.self = b.callerAndGroups(ctx)
 			return b, nil
@@ -56,7 +56,6 @@ type backend struct {
 	nodes      wire.Memo[string, node]
 	folders    wire.Memo[string, []node]
 	lookups    wire.Memo[string, *atomic.Int32]
-	principals wire.Memo[login.Type, map[string]string]
 }
 
 func (b *backend) Session() acl.Session {

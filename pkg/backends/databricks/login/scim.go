@@ -2,26 +2,29 @@ package login
 
 import (
 	"context"
-	"encoding/json"
-	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
 )
 
-const deactivated = "deactivated"
+const (
+	scimPath    = "/api/2.0/preview/scim/v2/"
+	deactivated = "deactivated"
+)
 
 // scimCollections says where each type is listed, and what to ask for.
 var scimCollections = map[Type]struct{ path, nameField, attributes string }{
 	User:             {"Users", "userName", "id,userName,active"},
 	ServicePrincipal: {"ServicePrincipals", "applicationId", "id,applicationId,displayName,active"},
-	Group:            {"Groups", "displayName", "id,displayName,members,meta"},
+	Group:            {"Groups", "displayName", "id,displayName"},
 }
 
 // A scimQuery without a name is for the whole collection.
 type scimQuery struct {
 	of   Type
 	name string
+	// members asks for those of each group, which is slow on a large workspace.
+	members bool
 }
 
 type scimResource struct {
@@ -56,17 +59,20 @@ type scimPage struct {
 
 // list reads every page. The SDK's iterator loops forever on a reply without
 // startIndex, and repeats what moves between pages.
-func (d *Directory) list(ctx context.Context, t Type, name string) ([]scimResource, error) {
-	return d.listings.Get(scimQuery{t, name}, func() ([]scimResource, error) {
-		collection := scimCollections[t]
+func (d *Directory) list(ctx context.Context, q scimQuery) ([]scimResource, error) {
+	return d.listings.Get(q, func() ([]scimResource, error) {
+		collection := scimCollections[q.of]
 		query := url.Values{"attributes": {collection.attributes}, "count": {"10000"}}
-		if name != "" {
-			query.Set("filter", collection.nameField+" eq "+strconv.Quote(name))
+		if q.members {
+			query.Set("attributes", collection.attributes+",members,meta")
+		}
+		if q.name != "" {
+			query.Set("filter", collection.nameField+" eq "+strconv.Quote(q.name))
 		}
 		var all []scimResource
 		for start, seen := 1, map[string]bool{}; ; {
 			query.Set("startIndex", strconv.Itoa(start))
-			page, err := d.page(ctx, collection.path, query)
+			page, err := Get(ctx, d.Client, scimPath+collection.path+"?"+query.Encode(), func(scimPage) bool { return true })
 			if err != nil {
 				return nil, err
 			}
@@ -81,22 +87,4 @@ func (d *Directory) list(ctx context.Context, t Type, name string) ([]scimResour
 			}
 		}
 	})
-}
-
-func (d *Directory) page(ctx context.Context, collection string, query url.Values) (page scimPage, err error) {
-	headers := map[string]string{"Accept": "application/json"}
-	if id := d.Client.SDK.Config.WorkspaceID; id != "" {
-		headers["X-Databricks-Workspace-Id"] = id
-	}
-	err = d.Client.Read(ctx, func() error {
-		var body []byte
-		if err := d.Client.SDK.Do(ctx, http.MethodGet, "/api/2.0/preview/scim/v2/"+collection+"?"+query.Encode(), headers, nil, nil, &body); err != nil {
-			return err
-		}
-		if page = (scimPage{}); json.Unmarshal(body, &page) != nil {
-			return ErrMalformed
-		}
-		return nil
-	})
-	return page, err
 }

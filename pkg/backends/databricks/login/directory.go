@@ -26,6 +26,7 @@ type Directory struct {
 	listings wire.Memo[scimQuery, []scimResource]
 	groups   wire.Memo[struct{}, groupIndex]
 	people   wire.Memo[struct{}, map[string]person]
+	names    wire.Memo[Type, map[string]string]
 	labels   wire.Memo[struct{}, map[string]string]
 }
 
@@ -43,7 +44,7 @@ var errMembersHidden = acl.Classify(acl.ErrDenied, errors.New("the workspace sho
 
 func (d *Directory) groupIndex(ctx context.Context) (groupIndex, error) {
 	return d.groups.Get(struct{}{}, func() (groupIndex, error) {
-		groups, err := d.list(ctx, Group, "")
+		groups, err := d.list(ctx, scimQuery{of: Group, members: true})
 		index := groupIndex{map[string]scimResource{}, map[string]string{}, map[string][]string{}}
 		// A caller that may not see members gets the groups without, and admins is never empty.
 		shown := false
@@ -70,7 +71,7 @@ func (d *Directory) everybody(ctx context.Context) (map[string]person, error) {
 	return d.people.Get(struct{}{}, func() (map[string]person, error) {
 		people := map[string]person{}
 		for _, t := range []Type{User, ServicePrincipal} {
-			listed, err := d.list(ctx, t, "")
+			listed, err := d.list(ctx, scimQuery{of: t})
 			if err != nil {
 				return nil, err
 			}
@@ -96,7 +97,7 @@ func (d *Directory) idOf(ctx context.Context, index groupIndex, principal string
 		}
 		p.Type = User
 	}
-	found, err := d.list(ctx, p.Type, p.Name)
+	found, err := d.list(ctx, scimQuery{of: p.Type, name: p.Name})
 	if i := slices.IndexFunc(found, func(r scimResource) bool { return strings.EqualFold(r.name(p.Type), p.Name) }); i >= 0 {
 		return found[i].ID, nil
 	}
