@@ -1,6 +1,9 @@
 package acl
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // A Mode decides how much of the live state a declaration takes away.
 type Mode string
@@ -74,6 +77,12 @@ type Grant struct {
 	// Expires is the last day that the entry holds, as YYYY-MM-DD in UTC.
 	Expires string
 	Reason  string
+}
+
+// LongestFirst orders the Expires of two grants by how long they last.
+func LongestFirst(a, b string) int {
+	const never = "~"
+	return cmp.Compare(cmp.Or(b, never), cmp.Or(a, never))
 }
 
 // Expired reports whether the grant's last day is over.

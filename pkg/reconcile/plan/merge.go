@@ -61,8 +61,7 @@ func compareGrants(a, b acl.Grant) int {
 	if c := a.Entry.Compare(b.Entry); c != 0 {
 		return c
 	}
-	const never = "~"
-	return cmp.Or(cmp.Compare(cmp.Or(b.Expires, never), cmp.Or(a.Expires, never)), a.Pos.Compare(b.Pos))
+	return cmp.Or(acl.LongestFirst(a.Expires, b.Expires), a.Pos.Compare(b.Pos))
 }
 
 func (in *intent) conflict(code string, pos acl.Pos, format string, args ...any) {

@@ -86,10 +86,9 @@ func (w *World) Declare(it *plan.Item, now time.Time) {
 			}
 		}
 	}
-	const never = "~"
 	for _, values := range l.bySubject {
 		slices.SortFunc(values, func(a, b declaredValue) int {
-			return cmp.Or(cmp.Compare(cmp.Or(b.Expires, never), cmp.Or(a.Expires, never)), a.Compare(b.Pos))
+			return cmp.Or(acl.LongestFirst(a.Expires, b.Expires), a.Compare(b.Pos))
 		})
 	}
 	w.declared[listKey{it.Of.Space(), it.ID, it.List}] = l

@@ -15,7 +15,6 @@ import (
 	"aclctl/pkg/reconcile"
 	"aclctl/pkg/reconcile/plan"
 	"aclctl/pkg/reconcile/query"
-	"aclctl/pkg/spec"
 )
 
 // auditFlags are those of who-can, access and report.
@@ -152,7 +151,7 @@ func (a *app) audit(f auditFlags, args []string) (*reconcile.Engine, reconcile.A
 	return engine, audit, nil
 }
 
-// objectsAndCalls is objects, and also takes the calls that rules match.
+// objectsAndCalls is parseObjects, and also takes the calls that rules match.
 func (a *app) objectsAndCalls(args []string) ([][]acl.Selector, error) {
 	drivers := slices.Clone(a.drivers)
 	for i, d := range drivers {
@@ -162,14 +161,7 @@ func (a *app) objectsAndCalls(args []string) ([][]acl.Selector, error) {
 			drivers[i] = &withCalls
 		}
 	}
-	objects := make([][]acl.Selector, len(args))
-	for i, arg := range args {
-		var err error
-		if objects[i], err = spec.ParseObjects(drivers, arg); err != nil {
-			return nil, err
-		}
-	}
-	return objects, nil
+	return parseObjects(drivers, args)
 }
 
 func (a *app) printAnswer(answer *query.Answer, view render.View, output string) error {

@@ -53,7 +53,7 @@ func (a *app) runExport(ctx context.Context, f exportFlags, args []string) error
 	if err != nil {
 		return err
 	}
-	if f.Objects, err = a.objects(args); err != nil {
+	if f.Objects, err = parseObjects(a.drivers, args); err != nil {
 		return err
 	}
 	live, roots, err := engine.Survey(ctx, f.Scope)

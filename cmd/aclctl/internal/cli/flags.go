@@ -132,12 +132,12 @@ func (a *app) engine(f serviceFlags) (*reconcile.Engine, error) {
 	return e, nil
 }
 
-// objects reads KIND:NAME arguments. Each can have a reading on several backends.
-func (a *app) objects(args []string) ([][]acl.Selector, error) {
+// parseObjects reads KIND:NAME arguments. Each can have a reading on several backends.
+func parseObjects(drivers acl.Drivers, args []string) ([][]acl.Selector, error) {
 	objects := make([][]acl.Selector, len(args))
 	for i, arg := range args {
 		var err error
-		if objects[i], err = spec.ParseObjects(a.drivers, arg); err != nil {
+		if objects[i], err = spec.ParseObjects(drivers, arg); err != nil {
 			return nil, err
 		}
 	}

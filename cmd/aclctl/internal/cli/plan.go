@@ -110,7 +110,7 @@ func (a *app) planRequest(f planFlags) (r reconcile.Request, err error) {
 	case f.additive:
 		r.Mode = acl.Additive
 	}
-	r.Only, err = a.objects(f.only)
+	r.Only, err = parseObjects(a.drivers, f.only)
 	return r, err
 }
 

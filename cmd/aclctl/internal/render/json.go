@@ -81,11 +81,13 @@ type jsonSummary struct {
 
 // PlanJSON writes a plan for programs, with the result if it was applied.
 func PlanJSON(w io.Writer, p *plan.Plan, result *Result) error {
+	summary := p.Summary()
 	doc := jsonPlan{
-		Format: jsonFormat, Services: []jsonService{}, Changes: []jsonChange{}, Undeclared: []jsonEntry{}, Effects: []jsonEffect{},
+		Format: jsonFormat, Services: []jsonService{}, Effects: []jsonEffect{},
+		Changes: make([]jsonChange, 0, summary.Changes()), Undeclared: make([]jsonEntry, 0, summary.Undeclared),
 		Notices: append(acl.Findings{}, p.Notices...),
 		Errors:  append(acl.Findings{}, slices.Concat(p.Errors, p.Refusals)...),
-		Summary: jsonSummary{p.Summary(), len(p.Refusals) > 0, result},
+		Summary: jsonSummary{summary, len(p.Refusals) > 0, result},
 	}
 	if result != nil {
 		doc.Errors = append(doc.Errors, result.Failures...)

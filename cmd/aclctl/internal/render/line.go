@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -59,7 +60,7 @@ func describe(it *plan.Item, c plan.Change) line {
 	case acl.Move:
 		l.values = "moves"
 	case acl.Transfer:
-		l.subject, l.values = "owner", fmt.Sprintf("transfer from %s to %s", subject(it, orNobody(c.From)), subject(it, c.Subject))
+		l.subject, l.values = "owner", fmt.Sprintf("transfer from %s to %s", subject(it, cmp.Or(c.From, "nobody")), subject(it, c.Subject))
 	}
 	if it.Order != nil && (c.Op == acl.Add || c.Op == acl.Move) {
 		l.values += " " + place(it.Order.Target, c.Subject)
@@ -85,18 +86,8 @@ func describe(it *plan.Item, c plan.Change) line {
 	return l
 }
 
-func orNobody(owner string) string {
-	if owner == "" {
-		return "nobody"
-	}
-	return owner
-}
-
 func subject(it *plan.Item, name string) string {
-	if label := it.Live.Labels[name]; label != "" {
-		return name + " (" + label + ")"
-	}
-	return name
+	return labelled(name, it.Live.Labels[name])
 }
 
 func place(target acl.State, rule string) string {
