@@ -70,6 +70,9 @@ func (t *task) follow(ctx context.Context, calls []string) error {
 		case at < 0 && round > 2 && aimed == 0:
 			return changedSincePlan(t.item.Differences(acl.Snapshot{Direct: r.start}, now))
 		case at < 0 && round > 2:
+			if written != nil {
+				aimed = reached
+			}
 			return fmt.Errorf("stopped part-way, because someone else changed the list or the service did not keep a write: %s; plan again",
 				t.item.Differences(acl.Snapshot{Direct: r.before(aimed)}, now))
 		case round == 2*maxRounds-1:

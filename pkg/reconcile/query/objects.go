@@ -110,5 +110,5 @@ func (w *World) Bearers(objects []acl.Object) []string {
 			}
 		}
 	}
-	return slices.DeleteFunc(all.sorted(), func(p string) bool { return !all[p] })
+	return slices.DeleteFunc(all.sorted(), func(p string) bool { return !all[p] || w.outsiders[p] })
 }

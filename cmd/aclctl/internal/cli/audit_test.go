@@ -141,3 +141,10 @@ func TestReportCoversWhatIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestARecipientIsNoHiddenGroup(t *testing.T) {
+	answer := newWorld(t, estate.Demo()).ask("who-can", "databricks-uc/share:supplier_feed")
+	if !answer.has("recipient:example_supplier", "share:supplier_feed") || answer.missed("example_supplier") {
+		t.Errorf("%+v", answer)
+	}
+}

@@ -3,9 +3,11 @@ package cli_test
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 
 	"aclctl/pkg/backends/sim"
+	"aclctl/pkg/backends/sim/cloudstack"
 	"aclctl/pkg/backends/sim/databricks/unity"
 	"aclctl/pkg/backends/sim/databricks/workspace"
 )
@@ -100,4 +102,18 @@ profile: ann
 resources:
   - {table: shop.sales.customers, grants: {contractors: []}}`)
 	s.contains(s.converge(), "kept MANAGE for ann@example.com")
+}
+
+func TestARefusedReorderNamesOnlyTheOtherEdit(t *testing.T) {
+	s := newStage(t)
+	role := s.CloudStack.AddRole(cloudstack.Role{Name: "Pair", Type: cloudstack.User}, cloudstack.Allow("listZones"), cloudstack.Allow("listHosts"))
+	s.spec("cloudstack", "  - {role: Pair, rules: [{allow: listHosts}, {allow: listZones}]}")
+	meddle := sync.OnceFunc(func() { s.CloudStack.SetRules(role, append(s.CloudStack.Rules(role), cloudstack.Allow("listVolumes"))...) })
+	s.disturb(func(c sim.Call) sim.Fault {
+		if c.Write {
+			meddle()
+		}
+		return sim.None
+	})
+	s.contains(s.must(1, "apply"), `a write: rule "allow: listVolumes" is new; plan again`)
 }
