@@ -55,9 +55,9 @@ func TestPrincipalsInConfig(t *testing.T) {
 		rules, err := spec.LoadRules(spec.Request{Drivers: drivers, Dir: folder(t, files{"aclctl.yaml": "version: 1\nguards:\n  protected: " + list})})
 		return rules.Protected, err
 	}
-	got, err := protected(`["User: ann", okta:admins, "Doe, Jo", database role:A.B]`)
+	got, err := protected(`["User: ann", okta:admins, "Doe, Jo", database role:A.B, ` + "'`all users`']")
 	must(t, err)
-	same(t, got, "user:ann", "okta:admins", "Doe, Jo", "database_role:A.B")
+	same(t, got, "user:ann", "okta:admins", "Doe, Jo", "database_role:A.B", "all users")
 	_, err = protected("admins, break-glass")
 	refused(t, err, "aclctl.yaml:3: ", "several names in one")
 }
@@ -86,6 +86,9 @@ func TestConfigMistakes(t *testing.T) {
 		"guards: {protected: [groups:admins]}":                         "did you mean group:?",
 		"guards: {protected: ['service-principal:*']}":                 "did you mean sp:?",
 		"guards: {protected: ['user:']}":                               "names nobody",
+		"policy: [{name: a, forbid: {privileges: 'raw:delete*'}}]":     "has a wildcard",
+		"policy: [{name: a, forbid: {privileges: IS_OWNER}}]":          "write owner",
+		"policy: [{name: a, forbid: {objects: 'directory:{id: 1}'}}]":  "name it by its path",
 		"policy: [{name: a}]":                                          "has no forbid",
 		"policy: [{name: a, forbid: {}}]":                              "forbid is empty",
 		"policy: [{name: a, forbid: {objects: []}}]":                   "objects is empty",

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"strings"
 	"sync/atomic"
 
 	"gopkg.in/yaml.v3"
@@ -70,20 +71,32 @@ func (s sizer) of(n *yaml.Node) int {
 	return size
 }
 
-// countTokens estimates a file's nodes from below. Parsing millions of them
-// only to refuse the file would take many seconds and gigabytes.
+// countTokens estimates a file's nodes. Parsing millions of them only to refuse
+// the file would take many seconds and gigabytes.
 func countTokens(text []byte) (count int) {
-	inScalar := false
+	// inItem holds from a "- " to the first key of its line.
+	inScalar, inItem := false, false
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == ' ' || c == '\t' || c == '\r' || c == 0:
 		case c == '#' && (!inScalar || text[i-1] == ' '):
 			i = skipTo(text, i, '\n') - 1
 		case c == '[' || c == '{':
-			count, inScalar = count+1, false
-		case c == '\n' || c == ',' || c == ']' || c == '}', c == ':' && bytes.HasPrefix(text[i:], []byte(": ")):
-			inScalar = false
+			count, inScalar, inItem = count+1, false, false
+		case c == '\n' || c == ',' || c == ']' || c == '}':
+			inScalar, inItem = false, false
+		case c == ':' && followedBy(text, i, " \r\n"):
+			// An item with a key is a mapping, and a key that ends its line has a block.
+			if inItem {
+				count++
+			}
+			if followedBy(text, i, "\r\n") {
+				count++
+			}
+			inScalar, inItem = false, false
 		case inScalar:
+		case c == '-' && followedBy(text, i, " "):
+			inItem = true
 		case c == '"' || c == '\'':
 			count, i = count+1, skipTo(text, i, c)
 		default:
@@ -91,6 +104,10 @@ func countTokens(text []byte) (count int) {
 		}
 	}
 	return count
+}
+
+func followedBy(text []byte, i int, chars string) bool {
+	return i+1 < len(text) && strings.IndexByte(chars, text[i+1]) >= 0
 }
 
 func skipTo(text []byte, from int, c byte) int {

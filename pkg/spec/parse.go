@@ -53,9 +53,13 @@ func (p *parser) document(root *yaml.Node, common acl.Declaration) {
 	if driver == nil {
 		return
 	}
-	p.declarations = slices.Grow(p.declarations, len(resources))
+	// Aliases can repeat one mistake millions of times.
+	const most = 200_000
+	p.declarations = slices.Grow(p.declarations, min(len(resources), most))
 	for _, n := range resources {
-		p.resource(n, driver, common)
+		if len(p.errors) < most {
+			p.resource(n, driver, common)
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package spec
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
@@ -56,6 +57,8 @@ func (c *config) principals(nodes []*yaml.Node) []string {
 	var patterns []string
 	for _, n := range nodes {
 		text, ok := c.text(n)
+		// SQL puts backticks around a name.
+		text = strings.ReplaceAll(text, "`", "")
 		typ, name, typed := strings.Cut(text, ":")
 		typ = plain(typ)
 		switch meant := meantType(typ); {
@@ -118,7 +121,11 @@ func (c *config) readForbid(n *yaml.Node, policy *acl.Policy) {
 	policy.Principals = c.principals(forbid.list("principals"))
 	for _, n := range forbid.list("objects") {
 		if text, ok := c.text(n); ok {
-			policy.Objects = append(policy.Objects, c.objects(n, text)...)
+			selectors := c.objects(n, text)
+			if slices.ContainsFunc(selectors, c.isContainerByID) {
+				c.fail(n, "invalid", "an id does not say what lies beneath %s; name it by its path", text)
+			}
+			policy.Objects = append(policy.Objects, selectors...)
 		}
 	}
 	alsoValid := func(word string) bool { return strings.EqualFold(word, acl.Owner) || callName.MatchString(word) }
@@ -126,4 +133,8 @@ func (c *config) readForbid(n *yaml.Node, policy *acl.Policy) {
 		word, _ = cutPrefix(word, rawPrefix)
 		policy.Privileges = append(policy.Privileges, word)
 	}
+}
+
+func (c *config) isContainerByID(s acl.Selector) bool {
+	return s.ID != "" && slices.ContainsFunc(c.drivers.Named(s.Kind.Backend).Kinds, func(k *acl.Kind) bool { return slices.Contains(k.Within, s.Kind.Name) })
 }

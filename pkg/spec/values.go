@@ -78,6 +78,9 @@ func valuesOf(driver *acl.Driver) []string {
 
 // checkValue refuses a word of aclctl.yaml that no kind of any service has.
 func checkValue(drivers acl.Drivers, word string) error {
+	if strings.Contains(word, "*") {
+		return fmt.Errorf("the privilege %q has a wildcard; list each privilege or call", word)
+	}
 	if name, raw := cutPrefix(word, rawPrefix); raw && name != "" {
 		return nil
 	}
@@ -92,6 +95,9 @@ func checkValue(drivers acl.Drivers, word string) error {
 			}
 		}
 		all = append(all, values...)
+	}
+	if plain(word) == "is_owner" {
+		return fmt.Errorf("%s is no privilege; in a policy, write %s", word, acl.Owner)
 	}
 	if best := nearest(word, all); best != "" {
 		return fmt.Errorf("unknown privilege %q; did you mean %s?", word, best)
