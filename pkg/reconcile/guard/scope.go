@@ -92,4 +92,3 @@ func (p place) encloses(s acl.Selector) bool {
 	outer, parts := p.kind.Cut(p.name), s.Kind.Cut(s.Name)
 	return len(outer) < len(parts) && slices.EqualFunc(outer, parts[:len(outer)], acl.Overlap)
 }
-
