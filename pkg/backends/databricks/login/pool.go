@@ -16,7 +16,6 @@ import (
 	"github.com/databricks/databricks-sdk-go/config"
 	"github.com/databricks/databricks-sdk-go/httpclient"
 	"github.com/databricks/databricks-sdk-go/logger"
-	"github.com/databricks/databricks-sdk-go/service/iam"
 
 	"aclctl/pkg/acl"
 	"aclctl/pkg/backends/wire"
@@ -42,8 +41,7 @@ type identity struct{ profile, host, secrets string }
 
 // A Client is one login to one workspace.
 type Client struct {
-	// SDK is what the service constructors take, as in iam.NewPermissions.
-	// Run each call inside Read or Write.
+	// SDK signs and sends the requests of Send and Fetch.
 	SDK *client.DatabricksClient
 	// Host is the base URL.
 	Host string
@@ -104,7 +102,7 @@ func logIn(ctx context.Context, cfg *config.Config, host *url.URL) (*Client, err
 		ErrorRetriable:     func(context.Context, error) bool { return false },
 	}))
 	if err == nil {
-		err = c.Read(ctx, func() error { return c.identify(ctx) })
+		err = c.identify(ctx)
 	}
 	if err != nil {
 		// The cause's class is dropped: a 404 here is not a missing object.
@@ -128,12 +126,13 @@ func authenticate(ctx context.Context, cfg *config.Config) error {
 }
 
 func (c *Client) identify(ctx context.Context) error {
-	me, err := iam.NewCurrentUser(c.SDK).Me(ctx, iam.MeRequest{})
+	type user struct {
+		UserName string
+		Groups   []struct{ Display string }
+	}
+	me, err := Get(ctx, c, scimPath+"Me", func(me user) bool { return me.UserName != "" })
 	if err != nil {
 		return err
-	}
-	if me.UserName == "" {
-		return ErrMalformed
 	}
 	c.Self = []string{Principal{User, me.UserName}.String()}
 	for _, g := range me.Groups {

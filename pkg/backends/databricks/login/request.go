@@ -14,7 +14,7 @@ import (
 // do sends one request through the SDK's client. Its generated services are
 // passed over: they have one type for each collection, escape no names, and
 // read a reply of the wrong shape as an empty list.
-func (c *Client) do(ctx context.Context, method, path string, body, into any) error {
+func (c *Client) do(ctx context.Context, method, path string, body any, into *[]byte) error {
 	headers := map[string]string{"Accept": "application/json"}
 	if body != nil {
 		headers["Content-Type"] = "application/json"
@@ -22,12 +22,12 @@ func (c *Client) do(ctx context.Context, method, path string, body, into any) er
 	if id := c.SDK.Config.WorkspaceID; id != "" {
 		headers["X-Databricks-Workspace-Id"] = id
 	}
-	return c.Write(func() error { return c.SDK.Do(ctx, method, path, headers, nil, body, into) })
+	return c.explain(c.SDK.Do(ctx, method, path, headers, nil, body, into))
 }
 
 // Send makes a request that changes something, once.
 func (c *Client) Send(ctx context.Context, method, path string, body any) error {
-	return c.do(ctx, method, path, body, nil)
+	return c.do(ctx, method, path, body, new([]byte))
 }
 
 // Fetch makes a request that changes nothing, until it gives a sound reply.

@@ -1,11 +1,9 @@
 package login
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -15,7 +13,6 @@ import (
 	"github.com/databricks/databricks-sdk-go/config"
 
 	"aclctl/pkg/acl"
-	"aclctl/pkg/backends/wire"
 )
 
 const maxMessage = 400
@@ -23,15 +20,9 @@ const maxMessage = 400
 // ErrMalformed is for a successful reply that is not what was asked for.
 var ErrMalformed = acl.Classify(acl.ErrTransient, errors.New("the reply is not the JSON that Databricks sends; a proxy or a login page may be in the way"))
 
-// Read runs SDK calls that change nothing, again while they fail transiently.
-func (c *Client) Read(ctx context.Context, call func() error) error {
-	return wire.Retry(ctx, func() error { return c.Write(call) })
-}
-
-// Write runs an SDK call once, and gives its error a class of package acl. A
-// refusal by the service also matches *apierr.APIError under errors.As.
-func (c *Client) Write(call func() error) error {
-	err := call()
+// explain gives the error of an SDK call a class of package acl. A refusal by
+// the service also matches *apierr.APIError under errors.As.
+func (c *Client) explain(err error) error {
 	var failure transportError
 	var refusal *apierr.APIError
 	switch {
@@ -41,8 +32,6 @@ func (c *Client) Write(call func() error) error {
 		return failure.cause
 	case errors.As(err, &refusal):
 		return classify(refusal)
-	case strings.HasPrefix(err.Error(), "failed to unmarshal"):
-		return ErrMalformed // The SDK's text holds the whole exchange.
 	case strings.HasPrefix(err.Error(), "failed during request visitor"):
 		return fmt.Errorf("cannot renew the login: %w", c.explainLogin(err))
 	}
@@ -115,52 +104,4 @@ func (c *Client) explainLogin(err error) error {
 	}
 	text, _, _ := strings.Cut(err.Error(), ". Config: ")
 	return errors.New(c.Scrub(text))
-}
-
-// sealed hides a transport's errors from the SDK, which resends any request,
-// even a write, whose error has words such as "connection reset".
-type sealed struct{ inner http.RoundTripper }
-
-type transportError struct{ cause error }
-
-func (transportError) Error() string { return "the request failed" }
-
-func (s sealed) RoundTrip(r *http.Request) (*http.Response, error) {
-	reply, err := s.inner.RoundTrip(r)
-	if err == nil && reply.StatusCode < 300 {
-		err = checkJSON(r.Method, reply)
-	}
-	if err != nil {
-		return nil, transportError{err}
-	}
-	return reply, nil
-}
-
-// checkJSON stops a reply that the SDK would read as an empty state.
-func checkJSON(method string, reply *http.Response) error {
-	body, err := io.ReadAll(reply.Body)
-	if err != nil {
-		return err
-	}
-	body = bytes.TrimSpace(body)
-	reply.Body = io.NopCloser(bytes.NewReader(body))
-	if bytes.HasPrefix(body, []byte("{")) || (len(body) == 0 && method != http.MethodGet) {
-		return nil
-	}
-	return ErrMalformed
-}
-
-// class tells apart the rate limits of a workspace.
-func class(r *http.Request) string {
-	switch path := r.URL.Path; {
-	case strings.HasPrefix(path, "/api/2.0/preview/scim/"):
-		return "scim"
-	case strings.HasPrefix(path, "/api/2.0/secrets/"):
-		return "secrets"
-	case strings.HasPrefix(path, "/api/2.0/sql/statements"):
-		return "sql"
-	case r.Method == http.MethodGet:
-		return "read"
-	}
-	return "write"
 }
