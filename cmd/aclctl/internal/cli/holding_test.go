@@ -108,7 +108,9 @@ func TestARefusedReorderNamesOnlyTheOtherEdit(t *testing.T) {
 	s := newStage(t)
 	role := s.CloudStack.AddRole(cloudstack.Role{Name: "Pair", Type: cloudstack.User}, cloudstack.Allow("listZones"), cloudstack.Allow("listHosts"))
 	s.spec("cloudstack", "  - {role: Pair, rules: [{allow: listHosts}, {allow: listZones}]}")
-	meddle := sync.OnceFunc(func() { s.CloudStack.SetRules(role, append(s.CloudStack.Rules(role), cloudstack.Allow("listVolumes"))...) })
+	meddle := sync.OnceFunc(func() {
+		s.CloudStack.SetRules(role, append(s.CloudStack.Rules(role), cloudstack.Allow("listVolumes"))...)
+	})
 	s.disturb(func(c sim.Call) sim.Fault {
 		if c.Write {
 			meddle()
