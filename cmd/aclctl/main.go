@@ -6,12 +6,19 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"aclctl/cmd/aclctl/internal/cli"
 )
 
+// softMemory makes the collector work harder before a large run nears 1 GiB.
+const softMemory = 850 << 20
+
 func main() {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(softMemory)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// The first signal lets requests in flight finish. A second one kills.
 	context.AfterFunc(ctx, stop)
