@@ -89,6 +89,8 @@ type Order struct {
 	// Shifts are the calls whose outcome changes, as far as calls are known.
 	Shifts          []ordered.Shift
 	Widens, Narrows bool
+	// Replaces is set if the list will be written whole.
+	Replaces bool
 }
 
 // A Match is a declaration as it applies to one object.

@@ -78,6 +78,7 @@ func (it *Item) Aim(target acl.State, calls []string) {
 	}
 	it.Order = &Order{Target: target, Shifts: ordered.Shifts(it.Live.Direct, target, calls)}
 	it.Order.Widens, it.Order.Narrows = ordered.Effect(it.Live.Direct, target)
+	it.Order.Replaces = ordered.Replaces(it.Live.Direct, target, calls)
 }
 
 // SameRules reports whether two Ordered states are the same list.

@@ -173,3 +173,17 @@ func TestCloudStackCallerThatCannotBeIdentifiedGetsNoPartialExport(t *testing.T)
 		c.contains(c.run(exit, "export"), []string{"role: cellar", "not of type Admin"}[exit])
 	}
 }
+
+func TestCloudStackPlanSaysWhenTheWholeListIsReplaced(t *testing.T) {
+	for own, replaced := range map[string]bool{"+*": false, "-listApis +*": true} {
+		c := newCloud(t, "-deleteVolume:old +*")
+		c.logIn(cloudstack.Admin, own)
+		c.declare("orchard", "-deleteVolume:new +*")
+		for _, args := range [][]string{{"plan", "--out", "saved"}, {"apply", "--plan", "saved", "--receipt", "receipt"}, {"rollback", "receipt"}} {
+			if o := c.run(0, args...); strings.Contains(o.stdout, "written by replacing the whole list") != replaced {
+				t.Errorf("a caller with %s sees\n%s", own, o)
+			}
+		}
+		c.wrote(map[bool]string{false: "create update delete create update delete", true: "importRole"}[replaced])
+	}
+}

@@ -50,7 +50,7 @@ func blocksOf(items []*plan.Item, origin plan.Origin, style Style) []*block {
 			rows: table(linesOf(it, changes, style)), notes: meaning(it, style),
 			takes: slices.ContainsFunc(changes, func(c plan.Change) bool { return it.Takes(c) || it.Revokes(c) }),
 		}
-		if it.Spec.Replaces && b.takes {
+		if (it.Spec.Replaces && b.takes) || (it.Order != nil && it.Order.Replaces) {
 			b.notes = append(b.notes, "written by replacing the whole list")
 		}
 		key := sameness{it.Service, it.Via, it.List, strings.Join(slices.Concat(b.rows, b.notes), "\n"), it.Mode}

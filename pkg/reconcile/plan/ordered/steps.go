@@ -20,16 +20,28 @@ func Steps(live, target acl.State, calls []string) []acl.Step {
 		}
 	}
 	r := route{now: slices.Clone(live)}
-	described := slices.DeleteFunc(Edits(live, target), func(e acl.Edit) bool { return e.Op != acl.Describe })
-	if len(described) > 0 {
+	if edits := described(live, target); len(edits) > 0 {
 		halfway, ok := interim(from, to, calls)
 		if !ok {
-			return []acl.Step{{Edits: described, After: to.list}}
+			return []acl.Step{{Edits: edits, After: to.list}}
 		}
 		r.reach(indexOf(halfway))
 	}
 	r.reach(to)
 	return r.steps
+}
+
+// Replaces reports whether the route is the one step that replaces the whole list.
+func Replaces(live, target acl.State, calls []string) bool {
+	if len(described(live, target)) == 0 {
+		return false
+	}
+	_, ok := interim(indexOf(live), indexOf(target), calls)
+	return !ok
+}
+
+func described(live, target acl.State) []acl.Edit {
+	return slices.DeleteFunc(Edits(live, target), func(e acl.Edit) bool { return e.Op != acl.Describe })
 }
 
 type route struct {
