@@ -135,7 +135,7 @@ func (e *Engine) vet(ctx context.Context, p *plan.Plan, doubt *doubts) {
 	e.eachItem(p.Items, func(c *connection, i int) {
 		it := p.Items[i]
 		if len(it.Changes) > 0 {
-			refusals[i] = c.Check(ctx, it.Part, it.Live, it.Edits(), missing[it.Service.Service])
+			refusals[i] = c.check(ctx, it, missing[it.Service.Service])
 		}
 		if atStake[it.Service.Service] && !it.Missing {
 			it.Needs, blind[i] = c.Needs(ctx, it.Part, it.Live)
@@ -152,6 +152,21 @@ func (e *Engine) vet(ctx context.Context, p *plan.Plan, doubt *doubts) {
 	}
 	doubt.holdBack(p.Items)
 	p.Sort()
+}
+
+// check asks what the service would refuse, and keeps those additions from
+// being sent by a run that goes on.
+func (c *connection) check(ctx context.Context, it *plan.Item, missing []acl.Ref) error {
+	err := c.Check(ctx, it.Part, it.Live, it.Edits(), missing)
+	if err == nil {
+		return nil
+	}
+	each(len(it.Changes), func(i int) {
+		if change := &it.Changes[i]; it.Gives(*change) && c.Check(ctx, it.Part, it.Live, []acl.Edit{change.Edit}, missing) != nil {
+			change.Held = "it has an error"
+		}
+	})
+	return err
 }
 
 // reasons takes an errors.Join apart.

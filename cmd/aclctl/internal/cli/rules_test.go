@@ -3,6 +3,7 @@ package cli_test
 import (
 	"fmt"
 	"regexp"
+	"strings"
 	"testing"
 
 	"aclctl/pkg/backends/sim/estate"
@@ -132,4 +133,13 @@ func TestPolicyCannotBeDodgedFromAbove(t *testing.T) {
 		{ucDoc, `catalog: shop, grants: {analysts: ALL_PRIVILEGES}`, refusedOffline},
 		{workspaceDoc, `directory: /Reports, grants: {contractors: CAN_READ}`, refusedOffline},
 	})
+}
+
+func TestAStatedTypeCannotReachANamesake(t *testing.T) {
+	w := newWorld(t, estate.Demo())
+	w.spec(workspaceDoc, `  - {secret_scope: payments, grants: {"group:ann@example.com": READ, finance: READ}}`)
+	w.contains(w.run(1, "apply", "--keep-going"), `takes "ann@example.com" for a user`, "1 done, 0 failed, 1 not tried")
+	if exported := w.run(0, "export", "secret_scope:payments").stdout; strings.Contains(exported, "ann@") || !strings.Contains(exported, "finance: READ") {
+		t.Fatal(exported)
+	}
 }

@@ -35,6 +35,8 @@ var silence = sync.OnceFunc(func() { logger.DefaultLogger = &logger.SimpleLogger
 type Pool struct {
 	clients    wire.Memo[identity, *Client]
 	transports wire.Memo[string, *wire.Transport]
+	// workspaces holds the first workspace id that a login stated for each host.
+	workspaces wire.Memo[string, string]
 }
 
 type identity struct{ profile, host, secrets string }
@@ -68,6 +70,12 @@ func (p *Pool) Open(ctx context.Context, c acl.Config) (*Client, error) {
 	}
 	cfg.CanonicalHostName() // takes the workspace id from an address that ends in ?o=123
 	cfg.Host = host.Scheme + "://" + host.Host
+	if id := cfg.WorkspaceID; id != "" {
+		// A workspace's objects are told apart by host, so two would be mixed up.
+		if first, _ := p.workspaces.Get(cfg.Host, func() (string, error) { return id, nil }); first != id {
+			return nil, acl.Classify(acl.ErrWrongHost, fmt.Errorf("two profiles name different workspaces at %s; give each its workspace's own address, or a spec set of its own", cfg.Host))
+		}
+	}
 	transport, _ := p.transports.Get(cfg.Host, func() (*wire.Transport, error) {
 		t := wire.NewTransport(c)
 		t.Class = class

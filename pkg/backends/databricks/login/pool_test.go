@@ -119,6 +119,17 @@ func TestProfileSuppliesBothHostAndCredentials(t *testing.T) {
 	}
 }
 
+func TestTwoWorkspacesOnOneHostAreNotMixedUp(t *testing.T) {
+	w := newWorkspace(t)
+	home := homeWith(t, w.profile("one", ann)+"\nworkspace_id = 1\n"+w.profile("plain", ann)+w.profile("two", ann)+"\nworkspace_id = 2\n")
+	var pool login.Pool
+	for _, profile := range []string{"one", "plain", "two"} {
+		if _, err := pool.Open(t.Context(), acl.Config{Profile: profile, Home: home}); errors.Is(err, acl.ErrWrongHost) != (profile == "two") {
+			t.Errorf("%s: %v", profile, err)
+		}
+	}
+}
+
 func TestEnvironmentBeatsTheDefaultProfile(t *testing.T) {
 	w, other := newWorkspace(t), newWorkspace(t)
 	if client := open(t, acl.Config{Env: w.Env(w.URL), Home: homeWith(t, other.profile("DEFAULT", ann))}); client.Host != w.URL {

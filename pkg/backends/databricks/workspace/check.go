@@ -45,6 +45,14 @@ func (b *backend) checkGrant(ctx context.Context, t *objectType, id string, e ac
 	switch {
 	case e.Subject == "account users":
 		return errors.New(`"account users" is not a group of the workspace; write "users"`)
+	case t.name == kindScope:
+		// The request names a principal without its type, so a wrong one would reach a namesake.
+		stated := login.Parse(e.Subject)
+		found, err := b.identify(ctx, stated.Name)
+		if err == nil && found.Type != stated.Type {
+			err = fmt.Errorf("a secret scope takes %q for a %s; write %s", stated.Name, found.Type, found)
+		}
+		return err
 	case t.name == kindTokens && e.Value == canManage && e.Subject != admins:
 		return fmt.Errorf("only the group admins can hold CAN_MANAGE on tokens; give %q CAN_USE", e.Subject)
 	case t.name == kindProject && e.Value == "CAN_CREATE":
