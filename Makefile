@@ -1,13 +1,14 @@
 GORELEASER ?= $(or $(shell command -v goreleaser),go run github.com/goreleaser/goreleaser/v2@v2.17.0)
 GOLANGCI_LINT ?= $(or $(shell command -v golangci-lint),go run github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0)
+STAMP = -ldflags "-X aclctl/cmd/aclctl/internal/cli.release=$(shell git describe --tags --always --dirty 2>/dev/null)"
 
 .PHONY: build install test test-live lint bench dist
 
 build:
-	go build -o bin/aclctl ./cmd/aclctl
+	go build $(STAMP) -o bin/aclctl ./cmd/aclctl
 
 install:
-	go install ./cmd/aclctl
+	go install $(STAMP) ./cmd/aclctl
 
 test:
 	go test ./...

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// release is set by the linker in an archive's binary.
+// release is set by the linker, in every build that make does.
 var release string
 
 func version() string {
