@@ -46,7 +46,7 @@ func (c *claim) tolerate(err error, pos acl.Pos, lost ...acl.Grant) {
 		c.notice("optional-missing", pos, "skipped, as it is optional: %v", err)
 		return
 	}
-	c.errors = append(c.errors, failure(err, pos, c.Selector.String()))
+	c.errors = append(c.errors, entryFailure(err, pos, c.Selector.String()))
 	c.unexpanded = append(c.unexpanded, lost...)
 }
 

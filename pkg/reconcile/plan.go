@@ -67,7 +67,7 @@ func (e *Engine) readItems(ctx context.Context, p *plan.Plan, doubt *doubts) {
 		required := slices.IndexFunc(it.Matches, func(m plan.Match) bool { return !m.Optional && !m.Selector.Wild() })
 		switch {
 		case !errors.Is(err, acl.ErrNotFound) || required >= 0:
-			p.Errors = append(p.Errors, failure(err, matches[max(required, 0)].Pos, it.Label()))
+			p.Errors = append(p.Errors, entryFailure(err, matches[max(required, 0)].Pos, it.Label()))
 			doubt.undecided(it)
 		case len(it.Matches) == 0:
 		case matches[0].Optional:

@@ -94,3 +94,12 @@ func failure(err error, pos acl.Pos, object string) acl.Finding {
 	}
 	return acl.Finding{Code: code, Pos: pos, Object: object, Message: err.Error()}
 }
+
+// entryFailure is failure for an entry of a spec, which can allow an absence.
+func entryFailure(err error, pos acl.Pos, object string) acl.Finding {
+	f := failure(err, pos, object)
+	if errors.Is(err, acl.ErrNotFound) {
+		f.Message += ". Correct or remove the entry, or give it `optional: true`"
+	}
+	return f
+}

@@ -84,7 +84,7 @@ func TestOnlyDoesNotBlameItsArgumentForAFailedListing(t *testing.T) {
 	s := newStage(t)
 	s.spec("databricks-uc", "  - {table: shop.nope.*, grants: {finance: SELECT}}")
 	o := s.must(1, "plan", "--only", "table:shop.nope.orders")
-	s.same("errors", "error: acl.yaml:4: table:shop.nope.*: Schema 'shop.nope' does not exist (404 SCHEMA_DOES_NOT_EXIST)\n", o.stderr)
+	s.same("errors", "error: acl.yaml:4: table:shop.nope.*: Schema 'shop.nope' does not exist (404 SCHEMA_DOES_NOT_EXIST). Correct or remove the entry, or give it `optional: true`\n", o.stderr)
 }
 
 func TestOneLoginDoesNotLockOutAnother(t *testing.T) {
