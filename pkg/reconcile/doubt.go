@@ -2,6 +2,7 @@ package reconcile
 
 import (
 	"slices"
+	"strings"
 
 	"aclctl/pkg/acl"
 	"aclctl/pkg/reconcile/plan"
@@ -64,9 +65,18 @@ func (d *doubts) ungiven(it *plan.Item, owner string, grants []acl.Grant) {
 		}
 		d.principals[anywhere(it, it.Principal(g.Subject))] = true
 		if it.Spec.Held() {
-			d.subjects[it.Backend] = append(d.subjects[it.Backend], g.Subject)
+			d.subjects[it.Backend] = append(d.subjects[it.Backend], openEnded(g.Subject))
 		}
 	}
+}
+
+// openEnded lets a pattern's last star match all that follows, which can be a
+// condition that only the service could check, such as "(views only)".
+func openEnded(pattern string) string {
+	if last := strings.LastIndexByte(pattern, '*'); last >= 0 {
+		return pattern[:last+1] + "*"
+	}
+	return pattern
 }
 
 // undecided notes an item that could not be read, or not be planned in full.

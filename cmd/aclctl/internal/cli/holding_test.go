@@ -40,8 +40,9 @@ func TestAPrivilegeStaysWithOneRoleUntilTheOtherHasIt(t *testing.T) {
   - {role: FINANCE, privileges: {table FINANCE.LEDGER.INVOICES: [], warehouse REPORTING_WH: []}}
   - {role: SALES_READER, privileges: {table FINANCE.LEDGER.%s: [SELECT], warehouse REPORTING_WH: [USAGE]}}`
 	for name, c := range map[string]struct{ tables, fails string }{
-		"a write fails":   {"INVOICES", "GRANT SELECT"},
-		"a listing fails": {"INV*", "SHOW OBJECTS"},
+		"a write fails":               {"INVOICES", "GRANT SELECT"},
+		"a listing fails":             {"INV*", "SHOW OBJECTS"},
+		"a listing of one sort fails": {"INV* (tables only)", "SHOW OBJECTS"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newStage(t)
