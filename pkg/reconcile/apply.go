@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync/atomic"
 
 	"aclctl/pkg/acl"
 	"aclctl/pkg/reconcile/plan"
@@ -30,8 +29,6 @@ type applier struct {
 	stopped, short map[placedID]bool
 	// shortOf also has the objects that are the subjects of Held lists.
 	shortOf map[plan.Party]bool
-	// outages counts each service's tasks in a row that ran out of tries.
-	outages map[*plan.Service]*atomic.Int32
 
 	failures acl.Findings
 }
@@ -41,11 +38,9 @@ func (e *Engine) Apply(ctx context.Context, p *plan.Plan, journal Journal) acl.F
 	a := &applier{
 		engine: e, journal: journal,
 		created: map[placedID]acl.Object{}, stopped: map[placedID]bool{}, short: map[placedID]bool{}, shortOf: map[plan.Party]bool{},
-		outages: map[*plan.Service]*atomic.Int32{},
 	}
-	for _, it := range p.Changed() {
-		a.outages[it.Service] = new(atomic.Int32)
-		if e.Config.AllowUnproven {
+	if e.Config.AllowUnproven {
+		for _, it := range p.Changed() {
 			suspectOwner(it)
 		}
 	}
@@ -115,11 +110,7 @@ func (a *applier) write(ctx context.Context, t *task) {
 		t.err = t.converge(ctx)
 	}
 	t.conclude(ctx)
-	if outages := a.outages[t.item.Service]; errors.Is(t.err, acl.ErrTransient) {
-		outages.Add(1)
-	} else {
-		outages.Store(0)
-	}
+	t.writes.note(t.err)
 }
 
 const interrupted = "the run was interrupted"
@@ -129,7 +120,7 @@ func (a *applier) held(ctx context.Context, it *plan.Item, c plan.Change) string
 	switch {
 	case ctx.Err() != nil:
 		return interrupted
-	case a.outages[it.Service].Load() >= workers:
+	case a.engine.connections[it.Service.Login].writes.lasting():
 		return "the service keeps failing"
 	case a.stopped[objectOf(it)]:
 		return "an earlier step on this object failed"

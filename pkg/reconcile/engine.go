@@ -36,8 +36,8 @@ type connection struct {
 	*plan.Service
 	acl.Backend
 	err error
-	// failures counts reads in a row that ran out of retries.
-	failures atomic.Int32
+	// Reads and writes can fail apart from each other.
+	reads, writes outage
 }
 
 // connect opens, at the same time, the logins that are not open yet.

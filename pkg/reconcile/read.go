@@ -59,21 +59,16 @@ func (c *connection) readBulk(ctx context.Context, items []*plan.Item, indexes [
 	return rest, nil
 }
 
-// read gives up on a service once as many reads in a row have run out of
-// retries as there are workers.
+// read gives up on a service whose reads keep failing.
 func (c *connection) read(ctx context.Context, p acl.Part) (acl.Snapshot, error) {
 	if err := ctx.Err(); err != nil {
 		return acl.Snapshot{}, err
 	}
-	if c.failures.Load() >= workers {
+	if c.reads.lasting() {
 		return acl.Snapshot{}, errServiceDown
 	}
 	snapshot, err := c.Read(ctx, p)
-	if errors.Is(err, acl.ErrTransient) {
-		c.failures.Add(1)
-	} else {
-		c.failures.Store(0)
-	}
+	c.reads.note(err)
 	return snapshot, err
 }
 

@@ -138,10 +138,7 @@ func (b base) gather(withSet bool) []*file {
 			return nil
 		}
 	}
-	set, named := b.list(entries, false), b.list(b.named(), false)
-	if len(b.Paths) == 0 {
-		named.files = set.files
-	}
+	set, named := b.listRun(entries, false)
 	b.errors = slices.Concat(b.errors, set.findings, named.findings)
 	files := join(set.files, named.files)
 	b.checkDropped(files)

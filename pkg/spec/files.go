@@ -41,6 +41,15 @@ func isYAML(name string) bool {
 	return extension == ".yaml" || extension == ".yml"
 }
 
+// listRun lists a set, and what the run names: all of the set, if nothing.
+func (re *repo) listRun(entries []entry, mustExist bool) (set, named *listing) {
+	set, named = re.list(entries, mustExist), re.list(re.named(), mustExist)
+	if len(re.Paths) == 0 {
+		named.files = set.files
+	}
+	return set, named
+}
+
 // list gathers the files at and beneath the entries. Unless mustExist, an entry
 // that is not there has none.
 func (re *repo) list(entries []entry, mustExist bool) *listing {

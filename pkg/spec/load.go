@@ -78,10 +78,7 @@ func (re *repo) nothing(files []*file) acl.Finding {
 // It is, unless all that is named lies outside it.
 func (re *repo) gather() (files []*file, withSet bool) {
 	entries := re.set()
-	set, named := re.list(entries, !re.WithBase), re.list(re.named(), !re.WithBase)
-	if len(re.Paths) == 0 {
-		named.files = set.files
-	}
+	set, named := re.listRun(entries, !re.WithBase)
 	files = join(set.files, named.files)
 	withSet = len(re.Paths) == 0 || slices.ContainsFunc(files, func(f *file) bool { return f.named && f.inSet })
 	for _, e := range re.named() {

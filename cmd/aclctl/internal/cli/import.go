@@ -138,12 +138,12 @@ func (a *app) readImport(name string) (file importer.File, err error) {
 }
 
 func (a *app) writeRemoved(name, blocks string) error {
-	file, err := create(a.path(name), os.O_EXCL, 0o644)
+	err := a.writeFile(name, os.O_EXCL, 0o644, func(w io.Writer) error {
+		_, err := io.WriteString(w, blocks)
+		return err
+	})
 	if errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%s exists, and import overwrites nothing; remove it, or choose another name", name)
-	} else if err != nil {
-		return err
 	}
-	_, err = file.WriteString(blocks)
-	return errors.Join(err, file.Close())
+	return err
 }
